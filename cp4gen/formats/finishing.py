@@ -1,0 +1,111 @@
+"""What every layout ends with: missing-value codes, incomplete cases, and the notes on both."""
+
+import numpy as np
+import pandas as pd
+
+from cp4gen._arrays import complete_members
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
+from cp4gen.formats.layout import Cases, Layout, counted, find, listed, some
+from cp4gen.formats.limits import check_values
+
+
+def codes_of(layout: Layout) -> list[float]:
+    """The numeric codes, each also as float32 stores it."""
+    codes = pd.to_numeric(
+        pd.Series([str(code) for code in layout.missing], dtype="str"), errors="coerce"
+    ).dropna()
+    with np.errstate(over="ignore"):
+        return [*codes.astype(np.float64), *codes.to_numpy(np.float32).astype(np.float64)]
+
+
+def finished(cases: Cases, notes: list[str]) -> Forecasts:
+    ensembles, observations, columns = cases.ensembles, cases.observations, cases.columns
+    if codes := codes_of(cases.layout):
+        found = sum(
+            int(np.isin(values, codes).sum()) for values in (ensembles, observations) if values is not None
+        )
+        notes.append(f"Read {counted(found, 'value')} equal to {some(cases.layout.missing)} as missing.")
+        ensembles = np.where(np.isin(ensembles, codes), np.nan, ensembles)
+        observations = (
+            None if observations is None else np.where(np.isin(observations, codes), np.nan, observations)
+        )
+        columns = columns.mask(columns.isin(codes))
+    complete = complete_members(ensembles)
+    usable = complete.any(axis=1)
+    if not usable.any():
+        raise InputError(
+            f"No case has a member with a value for every output ({some(cases.outputs)}). "
+            "Check `members`, or keep fewer outputs with `outputs`."
+        )
+    if not usable.all():
+        notes.append(
+            f"Left out {counted((~usable).sum(), 'case')} in which no member has every output; "
+            f"the first is case {usable.argmin():,} (counting from 0)."
+        )
+        ensembles, columns, complete = ensembles[usable], columns[usable], complete[usable]
+        observations = None if observations is None else observations[usable]
+    if not complete.all():
+        notes.append(
+            f"Members are missing or incomplete in {counted((~complete.all(axis=1)).sum(), 'case')}; "
+            f"each uses those it has, at least {complete.sum(axis=1).min():,}."
+        )
+    unknown = len(ensembles) if observations is None else np.isnan(observations).any(axis=1).sum()
+    if unknown:
+        notes.append(f"Kept {counted(unknown, 'case')} without an outcome, to be predicted.")
+    numeric = [name for name in columns if columns[name].dtype.kind == "f"]
+    n, members, _ = ensembles.shape
+    outcome = f", with outcomes from {some(listed(cases.layout.outcome))}" if cases.layout.outcome else ""
+    summary = f"Read {counted(n, 'case')} of {counted(members, 'member')} for {some(cases.outputs)}{outcome}."
+    return Forecasts(
+        ensembles,
+        observations,
+        outputs=cases.outputs,
+        labels=columns.drop(columns=numeric),
+        features=columns[numeric],
+        notes=list(dict.fromkeys([summary, *notes])),
+    )
+
+
+def stacked(calibration: Forecasts, test: Forecasts) -> Forecasts:
+    """Both files' cases, told apart by the label `split`."""
+    if sorted(map(str.casefold, test.outputs)) != sorted(map(str.casefold, calibration.outputs)):
+        raise InputError(
+            f"The test file has the outputs {some(test.outputs)}, but the calibration file has "
+            f"{some(calibration.outputs)}. Give both the same outputs."
+        )
+    order = [test.outputs.index(find(name, test.outputs, "output")) for name in calibration.outputs]
+    n, d = len(calibration) + len(test), len(order)
+    members = max(calibration.ensembles.shape[1], test.ensembles.shape[1])
+    check_values(n, members, d)
+    ensembles, observations = np.full((n, members, d), np.nan), np.full((n, d), np.nan)
+    for part, rows, outputs in (
+        (calibration, slice(len(calibration)), list(range(d))),
+        (test, slice(len(calibration), n), order),
+    ):
+        ensembles[rows, : part.ensembles.shape[1]] = part.ensembles[:, :, outputs]
+        if part.observations is not None:
+            observations[rows] = part.observations[:, outputs]
+    notes = [
+        f"{name} file: {note}"
+        for name, part in (("Calibration", calibration), ("Test", test))
+        for note in part.notes
+    ]
+    if calibration.ensembles.shape[1] != test.ensembles.shape[1]:
+        notes.append("The two files differ in their number of members, so the guarantee may not carry over.")
+    # A column can be numbers in one file and text in the other, as locations 10 and US are.
+    text = [*calibration.labels, *test.labels]
+    parts = [
+        pd.concat(
+            [part.labels, part.features.apply(lambda c: c.map("{:.15g}".format) if c.name in text else c)],
+            axis=1,
+        )
+        for part in (calibration, test)
+    ]
+    columns = pd.concat(parts, ignore_index=True)
+    labels = columns[list(dict.fromkeys(text))].fillna("")
+    labels["split"] = np.repeat(["calibration", "test"], [len(calibration), len(test)])
+    features = columns[[name for name in columns if name not in labels]]
+    return Forecasts(
+        ensembles, observations, outputs=calibration.outputs, labels=labels, features=features, notes=notes
+    )

@@ -1,1 +1,23 @@
-"""Conformal prediction sets for ensembles."""
+"""Conformal prediction sets for ensembles. The names here, and `cp4gen.paper`, are the public API."""
+
+from cp4gen.analysis.sweep import sweep_k
+from cp4gen.calibration.predictor import load
+from cp4gen.calibration.split import SplitConformal
+from cp4gen.datasets.generators import generate
+from cp4gen.errors import CP4GenWarning, InputError
+from cp4gen.forecasts import Forecasts
+from cp4gen.formats import read
+from cp4gen.methods import PCP, CP4Gen
+
+__all__ = [
+    "PCP",
+    "CP4Gen",
+    "CP4GenWarning",
+    "Forecasts",
+    "InputError",
+    "SplitConformal",
+    "generate",
+    "load",
+    "read",
+    "sweep_k",
+]

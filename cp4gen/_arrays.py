@@ -89,6 +89,14 @@ def as_outcomes(values: ArrayLike, shape: tuple[int, ...], *, allow_missing: boo
     return array
 
 
+def as_thresholds(values: ArrayLike, n: int) -> Floats:
+    """(n,) from one threshold, or from one for each case. Infinities are allowed."""
+    array = as_floats(values, "thresholds")
+    if array.shape not in ((), (n,)) or np.isnan(array).any():
+        raise InputError(f"Give one threshold, or one for each of the {n} cases, and no NaN.")
+    return frozen(np.full(n, array))
+
+
 def as_scale(scale: ArrayLike | None) -> tuple[float, ...] | None:
     """One positive unit per output, as a tuple so that a method stays hashable."""
     if scale is None:

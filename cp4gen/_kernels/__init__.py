@@ -1,0 +1,48 @@
+"""All the compiled code: arrays in, arrays out.
+
+numba's cache notices edits to a kernel's own file only, so a kernel and its callees share a file.
+No kernel uses `parallel=True`: two users at once would abort numba's default thread pool.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Sums may be reordered so that they vectorise. Infinities and NaN keep their meaning.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+_VECTOR_SUMS = {"reassoc", "contract"}
+
+
+def callee(function: _Function) -> _Function:
+    """Compile a function that only kernels call."""
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def vector_callee(function: _Function) -> _Function:
+    """As `callee`, for loops whose sums may be taken in any fixed order."""
+    compile_ = numba.njit(no_cpython_wrapper=True, forceinline=True, fastmath=_VECTOR_SUMS, **_OPTIONS)
+    return cast(_Function, compile_(function))
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile an entry point. Arrays reach it contiguous and read-only, so it compiles only once."""
+    compiled = numba.njit(cache=True, **_OPTIONS)(function)
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        return compiled(*map(_normalised, arguments))
+
+    return cast(_Function, call)
+
+
+def _normalised(argument: Any) -> Any:
+    if not isinstance(argument, np.ndarray):
+        return argument
+    view = np.ascontiguousarray(argument).view()
+    view.flags.writeable = False
+    return view

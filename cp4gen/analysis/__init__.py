@@ -1,0 +1,1 @@
+"""Results as tables: sweeps, tuning, comparisons and diagnostics."""

@@ -1,0 +1,106 @@
+"""Coverage, volume and complexity against K."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import as_count, as_share
+from cp4gen._parallel import run_all
+from cp4gen.analysis.trial import Trial
+from cp4gen.calibration.predictor import Schema
+from cp4gen.calibration.split import warn_if_too_few
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.methods.cp4gen import NUGGET, CP4Gen, Series, warn_if_nugget_dominates
+
+# Volumes this close to the least count as a tie, which the smaller K wins.
+NEAR_TIE = 0.02
+_WAVE_SECONDS = 1.0
+
+
+def sweep_k(
+    calibration: Forecasts,
+    test: Forecasts,
+    ks: Iterable[int] | None = None,
+    alpha: float = 0.1,
+    fitter: str = "kmeans",
+    *,
+    nugget: float = NUGGET,
+    scale: ArrayLike | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> pd.DataFrame:
+    """One row for each K (by default 1 to M), calibrated on `calibration` and measured on `test`.
+
+    Picking K from this table forfeits the guarantee unless both parts come from a tuning split.
+    `progress` is called with the share of the work that is done.
+    """
+    alpha = as_share(alpha, "alpha")
+    if not isinstance(calibration, Forecasts) or not isinstance(test, Forecasts):
+        raise InputError("Give the calibration and test cases as Forecasts(ensembles, observations).")
+    wanted = [as_count(k, "K") for k in (range(1, test.ensembles.shape[1] + 1) if ks is None else ks)]
+    if not wanted or not len(test):
+        raise InputError("A sweep needs at least one K and one test case.")
+    method = CP4Gen(1, fitter, nugget, scale)
+    warn_if_too_few(len(calibration), alpha)
+    warn_if_nugget_dominates(method, calibration.ensembles)
+    sweep = Sweep(method, calibration, test, wanted)
+    rows: list[dict[str, float]] = []
+    for wave in sweep.waves():
+        rows += run_all(_row, [(sweep, k, alpha) for k in wave], sweep.seconds(wave))
+        if progress:
+            progress(len(rows) / len(wanted))
+    return pd.DataFrame(rows)
+
+
+class Sweep:
+    """A split made ready for trials of `method` at each of `ks`."""
+
+    def __init__(self, method: CP4Gen, calibration: Forecasts, test: Forecasts, ks: list[int]) -> None:
+        self.ks, self._dimensions = ks, len(calibration.outputs)
+        if calibration.log_scale != test.log_scale:
+            raise InputError("Only one of the two parts is on the log scale. Call log1p() before splitting.")
+        named = set(calibration.outputs) == set(test.outputs)
+        test = Schema(self._dimensions, calibration.outputs if named else None, test.log_scale).align(test)
+        parts = [calibration] if test is calibration else [calibration, test]
+        self._parts = [(Series(method, part.ensembles, ks), outcomes_of(part)) for part in parts]
+
+    def trial(self, k: int) -> Trial:
+        scores = []
+        for series, outcomes in self._parts:
+            nested = series.fit(k)
+            scores.append(nested.score(outcomes))
+        return Trial(scores[0], scores[-1], nested, self._dimensions)
+
+    def seconds(self, ks: list[int]) -> float:
+        return sum(series.seconds(k) for series, _ in self._parts for k in ks)
+
+    def waves(self) -> Iterator[list[int]]:
+        """The Ks in runs of about a second's work, between which progress can be shown."""
+        wave, seconds = [], 0.0
+        for k in self.ks:
+            wave.append(k)
+            seconds += self.seconds([k])
+            if seconds > _WAVE_SECONDS:
+                yield wave
+                wave, seconds = [], 0.0
+        if wave:
+            yield wave
+
+
+def k_grid(members: int, most: int) -> list[int]:
+    """Every K up to `members`, or about `most` of them spread evenly on a log scale."""
+    if members <= most:
+        return list(range(1, members + 1))
+    return sorted({round(k) for k in np.geomspace(1, members, most).tolist()} | {2})
+
+
+def recommended_k(volumes: dict[int, float]) -> int | None:
+    """The smallest K whose mean volume on the tuning cases is near the least; None if none is finite."""
+    least = min(volumes.values(), default=np.inf)
+    return min(k for k, v in volumes.items() if v <= least * (1 + NEAR_TIE)) if least < np.inf else None
+
+
+def _row(sweep: Sweep, k: int, alpha: float) -> dict[str, float]:
+    return {"k": k} | sweep.trial(k).measure(alpha)

@@ -1,0 +1,1 @@
+"""Procedures: each picks thresholds for any method's nested sets."""

@@ -1,0 +1,78 @@
+"""Synthetic forecasts: outcomes from a known truth, members from a model of it that may be flawed."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cp4gen._arrays import Floats, as_count, as_positive
+from cp4gen.datasets import clouds, curves
+from cp4gen.datasets.mixture import Mixture
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
+
+_BLOCK = 4096
+
+
+class Generator(NamedTuple):
+    """`truth(x)` is the distribution of the outcome at each input x in [−1, 1]."""
+
+    title: str
+    dimensions: int
+    truth: Callable[[Floats], Mixture]
+
+
+GENERATORS = {
+    "s-curve": Generator("S-curve", 1, curves.s_curve),
+    "spiral": Generator("Spiral", 1, curves.spiral),
+    "circles": Generator("Circles", 1, curves.circles),
+    "moons": Generator("Moons", 1, curves.moons),
+    "8-gaussians": Generator("8 Gaussians", 1, curves.eight_gaussians),
+    "25-gaussians": Generator("25 Gaussians", 1, curves.twenty_five_gaussians),
+    "modes-2d": Generator("Modes", 2, clouds.modes_2d),
+    "arc": Generator("Arc", 2, clouds.arc),
+    "gaussian": Generator("Gaussian", 2, clouds.gaussian),
+    "modes-3d": Generator("Modes", 3, clouds.modes_3d),
+    "helix": Generator("Helix", 3, clouds.helix),
+}
+
+
+def generate(
+    name: str,
+    cases: int = 1000,
+    members: int = 30,
+    seed: int = 0,
+    *,
+    bias: float = 0.0,
+    spread: float = 1.0,
+    outliers: float = 0.0,
+) -> Forecasts:
+    """Exchangeable cases with the feature x. Inputs and outcomes depend on the seed and count alone.
+
+    The model adds `bias` noise widths to every output, has `spread` times the true noise, and throws
+    the share `outliers` of its members far off.
+
+    >>> generate("helix", cases=100, members=20).ensembles.shape
+    (100, 20, 3)
+    """
+    if name not in GENERATORS:
+        raise InputError(f"There is no generator named {name}. Choose from {', '.join(GENERATORS)}.")
+    if not 0 <= outliers <= 1:
+        raise InputError(f"outliers must be a share from 0 to 1, not {outliers!r}.")
+    _, d, truth = GENERATORS[name]
+    n, size = as_count(cases, "The number of cases"), as_count(members, "The number of members")
+    world, model, strays = np.random.default_rng(as_count(seed, "The seed", least=0)).spawn(3)
+    x = world.uniform(-1, 1, n)
+    ensembles, outcomes = np.empty((n, size, d)), np.empty((n, d))
+    for start in range(0, n, _BLOCK):
+        block = slice(start, start + _BLOCK)
+        mixture = truth(x[block])
+        outcomes[block] = mixture.sample(1, world)[:, 0]
+        width = np.linalg.norm(mixture.roots[0, 0]) / np.sqrt(d)
+        drawn = mixture.sample(size, model, as_positive(spread, "spread")) + bias * width
+        if outliers:
+            thrown = strays.random(drawn.shape[:2]) < outliers
+            drawn += thrown[:, :, None] * (1.5 if d == 1 else 3) * strays.standard_normal(drawn.shape)
+        ensembles[block] = drawn
+    return Forecasts(ensembles, outcomes, features=pd.DataFrame({"x": x}))

@@ -1,0 +1,119 @@
+"""CP4Gen: cluster the members into K Gaussians and score by the dominant one."""
+
+import dataclasses
+import math
+import warnings
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, as_count, as_ensembles, as_positive, as_scale, units_of
+from cp4gen._parallel import map_cases
+from cp4gen._saving import saved_as
+from cp4gen.errors import CP4GenWarning, InputError
+from cp4gen.fitters import FITTERS
+from cp4gen.fitters.seeding import Mixtures, Seeded, seed
+from cp4gen.sets import Ellipsoids
+
+NUGGET = 1e-6
+
+
+@saved_as("cp4gen")
+@dataclasses.dataclass(frozen=True, init=False)
+class CP4Gen:
+    """Sets that are unions of at most `k` ellipsoids.
+
+    `fitter` is "kmeans" or "em". `nugget` is added to the diagonal of every covariance. `scale` gives
+    one unit for each output, in which members are clustered and the nugget is measured; without it the
+    method is the published one.
+
+    >>> nested = CP4Gen(k=1).fit([[[0, 0], [100, 0]]])
+    >>> nested.score([[50, 0]]).round(4)
+    array([-0.8113])
+    """
+
+    k: int
+    fitter: str
+    nugget: float
+    scale: tuple[float, ...] | None
+
+    def __init__(
+        self, k: int, fitter: str = "kmeans", nugget: float = NUGGET, scale: ArrayLike | None = None
+    ) -> None:
+        if not isinstance(fitter, str) or fitter not in FITTERS:
+            raise InputError(f"The fitter must be {' or '.join(map(repr, FITTERS))}, not {fitter!r}.")
+        vars(self).update(
+            k=as_count(k, "K"), fitter=fitter, nugget=as_positive(nugget, "The nugget"), scale=as_scale(scale)
+        )
+
+    @property
+    def name(self) -> str:
+        return f"CP4Gen (K = {self.k}, {FITTERS[self.fitter].title})"
+
+    def fit(self, ensembles: ArrayLike) -> Ellipsoids:
+        """Nested sets for ensembles (n, M, d). A case's sets depend on its own members alone."""
+        members = as_ensembles(ensembles)
+        warn_if_nugget_dominates(self, members)
+        return _gaussians(map_cases(partial(_seed_and_fit, self), [members], _seconds(self, members)))
+
+
+class Series:
+    """Ensembles made ready once, to be fitted at many K. Each fit equals `CP4Gen.fit` at that K."""
+
+    def __init__(self, method: CP4Gen, ensembles: Floats, ks: list[int]) -> None:
+        self._method = method
+        _, size, d = ensembles.shape
+        most = max((k for k in ks if k < size), default=0)
+        prepare = partial(seed, units=units_of(method.scale, d), most=most)
+        self._seeded = Seeded(*map_cases(prepare, [ensembles], 6e-9 * size * d * (most + 1)))
+
+    def seconds(self, k: int) -> float:
+        """A rough guess at the time that `fit(k)` takes."""
+        return len(self._seeded.members) * _seconds(self._at(k), self._seeded.members)
+
+    def fit(self, k: int) -> Ellipsoids:
+        method = self._at(k)
+        return _gaussians(
+            map_cases(partial(_fit, method), self._seeded, _seconds(method, self._seeded.members))
+        )
+
+    def _at(self, k: int) -> CP4Gen:
+        return dataclasses.replace(self._method, k=k)
+
+
+def warn_if_nugget_dominates(method: CP4Gen, ensembles: Floats) -> None:
+    """The nugget should only break ties. Judged on a few cases, as it is only advice."""
+    if method.scale is not None or not len(ensembles):
+        return
+    sample = ensembles[:: -(-len(ensembles) // 32)].transpose(0, 2, 1).copy()
+    widest = np.fmax.reduce(np.fmax.reduce(sample, axis=2) - np.fmin.reduce(sample, axis=2), axis=0)
+    narrow = widest[(widest > 0) & (widest < 30 * math.sqrt(method.nugget))]
+    if narrow.size:
+        warnings.warn(
+            f"An output's members span only about {narrow.min():.2g}, near √nugget = "
+            f"{math.sqrt(method.nugget):.2g}, so the nugget shapes the sets. Pass scale=tuning.scale().",
+            CP4GenWarning,
+            stacklevel=3,
+        )
+
+
+def _seconds(method: CP4Gen, ensembles: Floats) -> float:
+    _, size, d = ensembles.shape
+    return FITTERS[method.fitter].seconds * size * d * (1 + (method.k if method.k < size else 0))
+
+
+def _seed_and_fit(method: CP4Gen, ensembles: Floats) -> Mixtures:
+    return _fit(method, *seed(ensembles, units_of(method.scale, ensembles.shape[2]), method.k))
+
+
+def _fit(method: CP4Gen, *arrays: np.ndarray) -> Mixtures:
+    seeded = Seeded(*arrays)
+    _, size, d = seeded.members.shape
+    floor = math.sqrt(method.nugget) * units_of(method.scale, d)
+    return FITTERS[method.fitter].fit(seeded, min(method.k, size), floor)
+
+
+def _gaussians(arrays: tuple[np.ndarray, ...]) -> Ellipsoids:
+    centres, factors, offsets, assignments = arrays
+    return Ellipsoids(centres, factors, offsets, assignments=assignments)

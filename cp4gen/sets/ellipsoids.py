@@ -1,0 +1,186 @@
+"""Unions of ellipsoids: the one representation that CP4Gen, PCP and most rivals share."""
+
+import dataclasses
+import math
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import (
+    Bools,
+    Floats,
+    Index,
+    Ints,
+    as_outcomes,
+    as_positive,
+    as_thresholds,
+    case_index,
+    frozen,
+)
+from cp4gen._kernels.scoring import lowest_score
+from cp4gen._parallel import map_cases
+from cp4gen.errors import InputError
+from cp4gen.sets import volume as measure
+from cp4gen.sets.protocols import Volumes
+
+GAUSSIAN, DISTANCE = math.inf, 0.0
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Ellipsoids:
+    """Nested sets with the score min over k of offsets[k] + ρ(m), m being the Mahalanobis distance.
+
+    `centres` is (n, K, d) and `offsets` (n, K), +inf in an unused slot. `factors` (n, K, d, d) are
+    lower-triangular roots of the shape matrices; either leading axis may be 1 where they are shared.
+    `tail` picks ρ: GAUSSIAN is m²/2, DISTANCE is m, and any other number is Student's t with that many
+    degrees of freedom. `assignments` (n, M) gives each member's slot, or −1, where the method has one.
+    """
+
+    centres: Floats
+    factors: Floats
+    offsets: Floats
+    tail: float = GAUSSIAN
+    assignments: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        for array in (self.centres, self.factors, self.offsets):
+            frozen(array)
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    def __repr__(self) -> str:
+        return "Ellipsoids({} cases, {} slots, {} outputs)".format(*self.centres.shape)
+
+    def __getitem__(self, index: Index) -> "Ellipsoids":
+        cases = case_index(index, len(self))
+        factors = self.factors if len(self.factors) == 1 else self.factors[cases]
+        assignments = None if self.assignments is None else self.assignments[cases]
+        return Ellipsoids(self.centres[cases], factors, self.offsets[cases], self.tail, assignments)
+
+    @property
+    def shapes(self) -> Floats:
+        """(n, K, d, d): the shape matrices, which for Gaussians are the covariances."""
+        square = self.factors @ self.factors.swapaxes(-1, -2)
+        return np.broadcast_to(square, self.offsets.shape + square.shape[2:])
+
+    @property
+    def weights(self) -> Floats:
+        """(n, K): each Gaussian's share of its mixture, and 0 in an unused slot."""
+        roots = np.diagonal(self.factors, axis1=-2, axis2=-1) * math.sqrt(2 * math.pi)
+        return np.asarray(np.exp(np.log(roots).sum(axis=-1) - self.offsets))
+
+    def score(self, y: ArrayLike) -> Floats:
+        return self.score_grid(as_outcomes(y, self.centres.shape)[:, None, :])[:, 0]
+
+    def score_grid(self, points: Floats) -> Floats:
+        _, slots, d = self.centres.shape
+        points = np.asarray(points, dtype=np.float64)
+        points = points[None] if points.ndim == 2 else points
+        if points.ndim != 3 or points.shape[2] != d or len(points) not in (1, len(self)):
+            raise InputError(f"Points of shape {points.shape} do not fit {self}. Give (points, outputs).")
+        seconds = 1e-9 * points.shape[1] * slots * (2 + d * d)
+        arrays = self.centres, self.factors, self.offsets, points
+        return map_cases(partial(_score, float(self.tail)), arrays, seconds)[0]
+
+    def at(self, threshold: ArrayLike) -> "EllipsoidUnions":
+        return EllipsoidUnions(self, as_thresholds(threshold, len(self)))
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class EllipsoidUnions:
+    """Prediction sets. Piece k of a case is {y : (y − centre)ᵀ shape⁻¹ (y − centre) ≤ radius²}."""
+
+    nested: Ellipsoids
+    thresholds: Floats
+
+    def __len__(self) -> int:
+        return len(self.nested)
+
+    def __repr__(self) -> str:
+        return "EllipsoidUnions({} cases, up to {} pieces, {} outputs)".format(*self.centres.shape)
+
+    def __getitem__(self, index: Index) -> "EllipsoidUnions":
+        return EllipsoidUnions(self.nested[index], self.thresholds[case_index(index, len(self))])
+
+    @property
+    def centres(self) -> Floats:
+        """(n, K, d)."""
+        return self.nested.centres
+
+    @property
+    def shapes(self) -> Floats:
+        """(n, K, d, d)."""
+        return self.nested.shapes
+
+    @cached_property
+    def radii(self) -> Floats:
+        """(n, K): NaN for an empty piece, inf for the whole space."""
+        tail, d = self.nested.tail, self.centres.shape[2]
+        with np.errstate(invalid="ignore", over="ignore"):
+            room = self.thresholds[:, None] - self.nested.offsets
+            if tail == DISTANCE:
+                return frozen(np.where(room >= 0, room, np.nan))
+            room *= 2
+            return frozen(np.sqrt(room if tail == GAUSSIAN else tail * np.expm1(room / (tail + d))))
+
+    def contains(self, y: ArrayLike) -> Bools:
+        return self.nested.score(y) <= self.thresholds
+
+    def complexity(self) -> Ints:
+        return np.where(self._unbounded, 1, np.count_nonzero(self.radii >= 0, axis=1))
+
+    def volume(self, tolerance: float = measure.TOLERANCE) -> Floats:
+        """(n,). Exact up to 2-d; above, the standard error is about `tolerance` of the volume or less."""
+        return self._precise(as_positive(tolerance, "The tolerance")).values.copy()
+
+    def volume_error(self, tolerance: float = measure.TOLERANCE) -> Floats:
+        return self._precise(as_positive(tolerance, "The tolerance")).errors.copy()
+
+    def rough_volume(self) -> Volumes:
+        return self._with_unbounded(measure.rough_volume(self._pieces))
+
+    def bounds(self) -> Floats:
+        reach = self.radii[:, :, None] * np.linalg.norm(self.nested.factors, axis=-1)
+        ends = np.fmin.reduce(self.centres - reach, axis=1), np.fmax.reduce(self.centres + reach, axis=1)
+        return np.stack(ends, axis=-1)
+
+    def intervals(self) -> list[Floats]:
+        merged, counts, _ = measure.merged_intervals(self._pieces)
+        return [
+            np.array([[-np.inf, np.inf]]) if whole else rows[:count]
+            for rows, count, whole in zip(merged, counts, self._unbounded, strict=True)
+        ]
+
+    def interval_count(self) -> Ints:
+        return np.where(self._unbounded, 1, measure.merged_intervals(self._pieces)[1])
+
+    @cached_property
+    def _unbounded(self) -> Bools:
+        if self.nested.tail in (GAUSSIAN, DISTANCE):
+            return np.asarray(self.thresholds == np.inf)
+        return np.asarray((self.radii == np.inf).any(axis=1))
+
+    @property
+    def _pieces(self) -> measure.Pieces:
+        radii = (
+            np.where(self._unbounded[:, None], np.nan, self.radii) if self._unbounded.any() else self.radii
+        )
+        return measure.Pieces(self.centres, self.nested.factors, self.nested.offsets, radii)
+
+    @cached_property
+    def _measured(self) -> dict[float, Volumes]:
+        return {}
+
+    def _precise(self, tolerance: float) -> Volumes:
+        if tolerance not in self._measured:
+            self._measured[tolerance] = self._with_unbounded(measure.precise_volume(self._pieces, tolerance))
+        return self._measured[tolerance]
+
+    def _with_unbounded(self, volumes: Volumes) -> Volumes:
+        return Volumes(np.where(self._unbounded, np.inf, volumes.values), volumes.errors)
+
+
+def _score(tail: float, centres: Floats, factors: Floats, offsets: Floats, points: Floats) -> tuple[Floats]:
+    return (lowest_score(centres, factors, offsets, tail, points),)

@@ -98,7 +98,7 @@ def fitted_outcomes(outcomes: NDArray[Any], shape: tuple[int, ...], notes: list[
     if values.ndim == 3 and values.shape[::2] == (n, d) and values.shape[1]:
         if values.shape[1] > 1:
             notes.append(
-                f"The outcomes have shape {values.shape}; the first along the middle axis was taken for each case."
+                f"The outcomes have shape {values.shape}; the first along the middle axis was taken."
             )
         values = values[:, 0]
     if values.shape != (n, d) and (values.shape, d) != ((n,), 1):

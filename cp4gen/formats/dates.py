@@ -3,14 +3,17 @@
 import re
 import warnings
 
+import numpy as np
 import pandas as pd
 
+from cp4gen._arrays import Floats
 from cp4gen.formats import names
 
 _NUMERIC = r"(\d{1,2})[./-] ?(\d{1,2})[./-] ?(?:\d{4}|\d{2})(?:[ T,].*)?"
 _YEAR_FIRST = r"\d{4}[./-]\d{1,2}[./-]\d{1,2}(?:[ Tt].*)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*\.?"
-_WORDED = rf"(?:[A-Za-z]+,? )?(?:\d{{1,2}}\w{{0,2}}[ ./-]*{_MONTH}|{_MONTH}[ -]\d{{1,2}}\w{{0,2}},?)[ ,/-]*\d{{2,4}}(?:[ ,].*)?"
+_DAY = r"\d{1,2}\w{0,2}"
+_WORDED = rf"(?:[A-Za-z]+,? )?(?:{_DAY}[ ./-]*{_MONTH}|{_MONTH}[ -]{_DAY},?)[ ,/-]*\d{{2,4}}(?:[ ,].*)?"
 _COMPACT = r"(?:1[89]|2[01])\d\d[01]\d[0-3]\d(?:T?\d\d){0,3}Z?"
 
 
@@ -33,7 +36,7 @@ def iso_dates(text: "pd.Series[str]", name: str, dayfirst: bool | None, notes: l
             proven = [True]  # nobody writes the month first with dots
         if len(proven) == 2 or (dayfirst is None and not proven and (parts[0] != parts[1]).any()):
             notes.append(
-                f"Column {name} stays text: in dates such as {example} the day or the month could come first. "
+                f"Column {name} stays text: in {example} the day or the month could come first. "
                 "Say which with dayfirst=True or dayfirst=False."
             )
             return text
@@ -53,6 +56,19 @@ def iso_dates(text: "pd.Series[str]", name: str, dayfirst: bool | None, notes: l
             spellings.str.contains(r"(?i)\d(?:z| ?utc| ?gmt)$|:\d\d(?:\.\d+)? ?[+-]\d\d").any()
         )
     return text.map(dict(zip(spellings, times.dt.strftime(form), strict=True))).fillna("").astype("str")
+
+
+def from_serials(numbers: Floats, name: str, notes: list[str]) -> "pd.Series[str] | None":
+    """The day numbers that a spreadsheet leaves of unformatted dates, if the column is named for a date."""
+    known = numbers[~np.isnan(numbers)]
+    dated = names.has(name, {"date", "datetime"}) or (
+        names.has(name, names.VALID) and names.has(name, {"time"})
+    )
+    if not dated or not ((known > 20_000) & (known < 60_000)).all():
+        return None
+    notes.append(f"The numbers in {name}, such as {known[0]:g}, were read as a spreadsheet's dates.")
+    times = pd.to_datetime(pd.Series(numbers), unit="D", origin="1899-12-30").dt.round("s")
+    return iso_dates(times.astype("str").fillna(""), name, None, notes)
 
 
 def _parsed(

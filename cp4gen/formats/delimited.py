@@ -15,11 +15,14 @@ from cp4gen.formats.grid import Cells, cells_of
 from cp4gen.formats.layout import Layout
 from cp4gen.formats.limits import check_values
 
+# Given every code page to choose from, the guess goes wrong on the few letters in a table of numbers.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+
 
 def load(content: bytes, layout: Layout) -> Cells:
-    decoded = from_bytes(content).best()
+    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
     if decoded is None:
-        raise InputError("The file is not text. Save it as CSV, or give it the ending of its format.")
+        raise InputError("The file is not text. Save it as CSV in UTF-8, or give it its format's ending.")
     text = str(decoded)
     separator = _separator(text[: 2**21])
     if separator != " ":
@@ -39,7 +42,8 @@ def load(content: bytes, layout: Layout) -> Cells:
         )
     if len(lengths) and "\n" in cells.text.iloc[-2] and text.count('"') % 2:
         raise InputError(f"A quotation mark in row {len(lengths):,} is never closed. Close or remove it.")
-    return replace(cells, separator=separator)
+    notes = ("The text was read as Western Windows. If letters look wrong, save the file in UTF-8.",)
+    return replace(cells, separator=separator, notes=notes * (decoded.encoding == "cp1252"))
 
 
 def _spaced(line: str) -> str:
@@ -53,7 +57,7 @@ def _cut_off(cells: Cells, lengths: np.ndarray) -> bool:
 
 
 def _separator(start: str) -> str:
-    """The mark that splits the most lines. csv.Sniffer is misled by titles, decimal commas and ragged rows."""
+    """The mark that splits most lines. csv.Sniffer is misled by titles, decimal commas and ragged rows."""
     lines = (line for line in io.StringIO(start, newline=None) if line.strip() and not line.startswith("#"))
     sample = [re.sub(r'"[^"]*"', "q", line).strip(" \n") for line in islice(lines, 200)]
     share = Counter(mark for line in sample for mark in "\t;|, " if mark in line)

@@ -37,7 +37,8 @@ def read_dimensions(
     )
     if not members or not (ids := [dim for dim in ids if dim in variables[members[0]].dims]):
         raise AmbiguousError(
-            f"It is not evident which dimension counts the members: {some(dims) or 'none'}. Name it with `member_id`.",
+            f"It is not evident which dimension counts the members: {some(dims) or 'none'}. "
+            "Name it with `member_id`.",
             "member_id",
         )
     first = variables[members[0]]
@@ -157,8 +158,8 @@ def _outcomes(members: list[str], stems: list[str], known: dict[str, Any], *, re
         return [options[0] for options in found]
     if required or any(found):
         raise AmbiguousError(
-            f"It is not evident which variable is the outcome of {some(members)}; those with the same dimensions "
-            f"are: {some(numeric) or 'none'}. Name it with `outcome`.",
+            f"It is not evident which variable is the outcome of {some(members)}; those that "
+            f"fit are: {some(numeric) or 'none'}. Name it with `outcome`.",
             "outcome",
         )
     return []
@@ -170,7 +171,7 @@ def _aligned(outcome: Any, template: Any) -> Floats:
         aligned = outcome.reindex_like(template).variable.set_dims(dict(template.sizes))
     except ValueError as error:
         raise InputError(
-            f"The outcome {outcome.name} has dimensions {dict(outcome.sizes)}, which cannot be matched to the "
+            f"The outcome {outcome.name} has dimensions {dict(outcome.sizes)}, which do not match the "
             f"forecasts' {dict(template.sizes)}. Give both the same dimensions, with distinct coordinates."
         ) from error
     return as_floats(aligned.values, "outcomes")

@@ -51,7 +51,8 @@ def load(source: Source, layout: Layout) -> Loaded:
         raise
     except Exception as error:  # on a damaged file, the libraries raise nearly every kind
         raise InputError(
-            f"The file cannot be read as {kind}: it is damaged, cut off or of another format. Save or copy it again."
+            f"The file cannot be read as {kind}: it is damaged, cut off or of another format. "
+            "Save or copy it again."
         ) from error
 
 

@@ -30,7 +30,7 @@ def finished(cases: Cases, notes: list[str]) -> Forecasts:
         observations = (
             None if observations is None else np.where(np.isin(observations, codes), np.nan, observations)
         )
-        columns = columns.mask(columns.isin(codes))
+        columns = pd.DataFrame(columns.mask(columns.isin(codes)))
     complete = complete_members(ensembles)
     usable = complete.any(axis=1)
     if not usable.any():
@@ -43,7 +43,8 @@ def finished(cases: Cases, notes: list[str]) -> Forecasts:
             f"Left out {counted((~usable).sum(), 'case')} in which no member has every output; "
             f"the first is case {usable.argmin():,} (counting from 0)."
         )
-        ensembles, columns, complete = ensembles[usable], columns[usable], complete[usable]
+        ensembles, complete = ensembles[usable], complete[usable]
+        columns = columns.iloc[np.flatnonzero(usable)]
         observations = None if observations is None else observations[usable]
     if not complete.all():
         notes.append(

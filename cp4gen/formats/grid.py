@@ -33,11 +33,11 @@ GAPS = [
     ".",
     "?",
 ]
-_EXPONENT = r"(?:[eEdD][+-]?\d+)?"
-_PLAIN = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:inf|infinity))"
-_POINT = rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[, '’]\d{{3}})+)(?:\.\d*)?|\.\d+){_EXPONENT}"
-_COMMA = rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[. '’]\d{{3}})+)(?:,\d*)?|,\d+){_EXPONENT}"
-_EITHER = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_EXPONENT = r"(?:[eEdD][+-]?[0-9]+)?"
+_PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))"
+_POINT = rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[, '’][0-9]{{3}})+)(?:\.[0-9]*)?|\.[0-9]+){_EXPONENT}"
+_COMMA = rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[. '’][0-9]{{3}})+)(?:,[0-9]*)?|,[0-9]+){_EXPONENT}"
+_EITHER = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ class Cells:
 def cells_of(rows: Iterable[Sequence[str]]) -> Cells:
     """Rows of any lengths. Short ones are filled up with the empty text, which comes last."""
     source = iter(rows)
-    chunks, lengths, width = [], [], 1
+    lengths: list[int] = []
+    chunks, width = [], 1
     while batch := list(islice(source, 64)):
         lengths += map(len, batch)
         width = max(width, *map(len, batch))
@@ -97,13 +98,14 @@ class Grid:
 
 def grid_of(cells: Cells, layout: Layout, notes: list[str]) -> Grid:
     """The cells, without the rows that are empty."""
-    text = cells.text.str.strip()
+    text = cells.text.str.replace("\u00a0", " ").str.strip()
     plain = text.str.fullmatch(_PLAIN).to_numpy(bool)
     numbers, gap = np.full(len(text), np.nan), np.zeros(len(text), bool)
     numbers[plain] = _floats(text[plain])
     rest = text[~plain]
     gap[~plain] = rest.str.lower().isin([*GAPS, *(str(code).strip().lower() for code in layout.missing)])
-    rest = rest.str.replace("[−–]", "-", regex=True).str.replace("[\u00a0\u202f\u2009]", " ", regex=True)
+    rest = rest.mask(~rest.str.isascii(), rest[~rest.str.isascii()].str.normalize("NFKC"))
+    rest = rest.str.replace("[−–]", "-", regex=True)
     rest = rest[rest.str.fullmatch(f"{_POINT}|{_COMMA}")]
     if len(rest) or cells.separator == ";" or layout.decimal == ",":
         spelled = pd.concat([rest, text[plain & text.str.contains(".", regex=False).to_numpy(bool)]])
@@ -115,6 +117,10 @@ def grid_of(cells: Cells, layout: Layout, notes: list[str]) -> Grid:
     return Grid(text, at, numbers[at], empty, gap[at], np.arange(len(at)) + 1).take(~empty.all(axis=1))
 
 
+def has_fractions(numbers: Floats) -> bool:
+    return bool((np.floor(numbers) < numbers).any())
+
+
 def _floats(text: "pd.Series[str]") -> Floats:
     return np.asarray(pa.array(text).cast(pa.float64()))
 
@@ -124,7 +130,8 @@ def _respelled(text: "pd.Series[str]", decimal: str | None, separator: str, note
     either = text.str.fullmatch(_EITHER)
     point, comma = text.str.fullmatch(_POINT), text.str.fullmatch(_COMMA)
     commas, points = int((comma & ~point).sum()), int((point & ~comma).sum())
-    if decimal is None and commas == points and either.any():
+    undecided = commas == points or (commas and points and separator != ",")
+    if decimal is None and undecided and either.any():
         example = text[either].iloc[0]
         decimal = {(";", ","): ",", (",", "."): ".", ("", "."): "."}.get((separator, example[-4]))
         if decimal is None:

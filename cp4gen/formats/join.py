@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from cp4gen._arrays import Floats
-from cp4gen.errors import InputError
 from cp4gen.formats import names
 from cp4gen.formats.dates import spelled_as_dates
+from cp4gen.formats.grid import has_fractions
 from cp4gen.formats.layout import AmbiguousError, Layout, find, listed, one_each, some
 from cp4gen.formats.table import Table
 
@@ -38,7 +38,7 @@ def joined_outcomes(
         )
     if not outcome:
         raise AmbiguousError(
-            f"It is not evident which column of the outcome file is the outcome of {some(s or 'y' for s in stems)}; "
+            f"It is not evident which column of the outcome file holds the outcomes; "
             f"its numeric columns are: {some(free) or 'none'}. Name it with `outcome`.",
             "outcome",
         )
@@ -59,7 +59,7 @@ def joined_outcomes(
         table.notes.append("The two files share no column, so outcomes were matched to cases in their order.")
     else:
         raise AmbiguousError(
-            f"The outcome file has {len(table):,} rows for {len(cases):,}, and no column in common to match them by. "
+            f"The outcome file has {len(table):,} rows for {len(cases):,}, and no column in common. "
             'Pair the columns with `on`, as in on={"valid_time": "date"}.',
             "on",
         )
@@ -100,7 +100,7 @@ def _keys(ours: pd.DataFrame, theirs: pd.DataFrame, layout: Layout) -> dict[str,
     exact = {
         left: right
         for left, right in on.items()
-        if ours[left].dtype.kind != "f" or not (ours[left] % 1 > 0).any()
+        if ours[left].dtype.kind != "f" or not has_fractions(ours[left].to_numpy())
     }
     dates, their_dates = _date_columns(ours), _date_columns(theirs)
     if dates and their_dates and not set(their_dates) & set(on.values()):
@@ -146,7 +146,7 @@ def _looked_up(
     pairs = some(left if left == right else f"{left} = {right}" for left, right in on.items())
     if not needed.any():
         raise AmbiguousError(
-            f"No outcome matches a case on {pairs}: the forecasts have {some(ours[list(on)].iloc[0])} where the "
+            f"No outcome matches a case on {pairs}: the forecasts have {some(ours[list(on)].iloc[0])}, the "
             f"outcomes have {some(theirs[list(on.values())].iloc[0])}. Pair the columns with `on`, or settle "
             "dates such as 01/02/2025 with `dayfirst`.",
             "on",
@@ -159,6 +159,6 @@ def _looked_up(
             "on",
         )
     table.notes.append(
-        f"Joined the outcomes on {pairs}; {needed.sum():,} of their {len(right):,} rows belong to a case."
+        f"Joined the outcomes on {pairs}; {needed.sum():,} of {len(right):,} rows match a case."
     )
     return grouped.first().reindex(left if len(on) > 1 else left.get_level_values(0)).to_numpy(np.float64)

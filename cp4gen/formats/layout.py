@@ -85,7 +85,7 @@ def kept_outputs(names: Sequence[str], layout: Layout) -> list[int]:
 def one_each(outcomes: Sequence[str], outputs: Sequence[str]) -> None:
     if outcomes and len(outcomes) != len(outputs):
         raise InputError(
-            f"`outcome` names {some(outcomes)}, but the outputs are {some(outputs)}. Name one for each output."
+            f"`outcome` names {some(outcomes)}, but the outputs are {some(outputs)}. Name one for each."
         )
 
 

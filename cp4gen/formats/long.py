@@ -8,13 +8,11 @@ import pandas as pd
 from cp4gen._arrays import Floats, Ints
 from cp4gen.errors import InputError
 from cp4gen.formats import names
-from cp4gen.formats.families import numbered_families
 from cp4gen.formats.join import joined_outcomes
 from cp4gen.formats.layout import (
     AmbiguousError,
     Cases,
     Layout,
-    counted,
     find,
     kept_outputs,
     listed,
@@ -22,137 +20,83 @@ from cp4gen.formats.layout import (
     some,
 )
 from cp4gen.formats.limits import check_shape
+from cp4gen.formats.long_columns import QUANTILE_COLUMNS, groups, member_ids, output_column, value_columns
 from cp4gen.formats.table import Table
-from cp4gen.formats.wide import guess_outcomes
-
-
-def is_long(table: Table) -> bool:
-    if _named(table, "outputtype"):
-        return True
-    if any(family.worded and len(family.columns) > 1 for family in numbered_families(table.numeric)):
-        return False
-    ids = _member_ids(table)
-    return bool(ids) and (bool(_usual_values(table.numeric)) or bool(table.text(ids[0]).duplicated().any()))
+from cp4gen.formats.wide_columns import guess_outcomes
 
 
 def read_long(table: Table, layout: Layout, second: Table | None, *, seek_outcome: bool) -> Cases:
     """`second` is a table of outcomes. Without it, `seek_outcome` says whether they are in this table."""
-    hub = _named(table, "outputtype")
-    if hub:
-        table = _samples(table, hub[0])
-    elif quantiles := _named(table, "quantile", "quantilelevel"):
-        if layout.member_id is None and not _member_ids(table):
-            raise InputError(f"The rows are quantiles ({quantiles[0]}), which are not members. Give samples.")
-    ids = (
-        _member_ids(table)
-        if layout.member_id is None
-        else [find(n, table.names) for n in listed(layout.member_id)]
-    )
-    outcome = [find(name, table.names) for name in listed(layout.outcome)] if seek_outcome else []
-    free = [name for name in table.names if name not in (*hub, *ids, *outcome)]
-    axis = [find(name, free) for name in listed(layout.output_id)]
-    values = [find(name, free) for name in listed(layout.members)] or _value_columns(table, free, ids, axis)
-    stems = [names.without(name, names.FORECAST | names.MEMBER) for name in values]
-    free = [name for name in free if name not in values]
-    if seek_outcome and layout.outcome is None:
-        outcome = guess_outcomes(
-            table, stems, [name for name in free if names.has(name, names.OUTCOME | names.WEAK_OUTCOME)]
-        )
-    one_each(outcome, values)
-
-    empty = np.isnan(table.numbers(values)).all(axis=1)
-    if empty.all():
+    hub = table.called("outputtype")
+    table = _samples(table, hub[0]) if hub else table
+    ids, axis, values, outcome = _roles(table, layout, hub, seek_outcome)
+    has_value = np.asarray(~np.isnan(table.numbers(values)).all(axis=1))
+    if not has_value.any():
         raise InputError(f"Column {some(values)} holds no numbers. Name the members' values with `members`.")
-    if empty.any():
-        table.notes.append(
-            f"Left out {counted(empty.sum(), 'row')} without a member's value; the first is {table.where(int(empty.argmax()))}."
-        )
-        table = table.rows(~empty)
-    columns = table.columns([name for name in free if name not in outcome])
-    member = _groups(
-        pd.DataFrame({name: table.text(name).str.casefold() for name in ids}, index=columns.index)
-    )
+    table = table.rows_with_members(has_value)
+    columns = table.columns([name for name in table.names if name not in (*hub, *ids, *values, *outcome)])
+    member = groups(pd.DataFrame({name: table.text(name).str.casefold() for name in ids}, columns.index))
     if layout.output_id is None and len(values) == 1:
-        axis = _output_column(columns, member, hub=bool(hub))
-    level, outputs = _outputs(
-        columns,
-        axis,
-        [stem or name for stem, name in zip(stems, values, strict=True)]
-        if len(values) > 1
-        else [stems[0] or "y"],
-    )
+        axis = output_column(columns, member, hub=bool(hub))
+    level, outputs = _outputs(columns, axis, values)
     case = _cases(columns, axis)
+    if not ids:
+        member = np.asarray(pd.Series(case).groupby([case, level]).cumcount(), np.int64)
 
-    forecast = table.numbers(values)
-    known = table.numbers(outcome) if outcome else None
+    forecast, known = table.numbers(values), table.numbers(outcome) if outcome else None
     used = replace(layout, layout="long", members=values, member_id=ids, output_id=axis, outcome=outcome)
-    is_member = np.ones(len(table), bool)
+    rows = np.ones(len(table), bool)
     if second is not None:
-        known, outcome, on = joined_outcomes(
-            columns,
-            second,
-            stems,
-            layout,
-            outputs=np.array(outputs)[level] if axis and len(values) == 1 else None,
-        )
+        of_row = np.array(outputs)[level] if axis and len(values) == 1 else None
+        known, outcome, on = joined_outcomes(columns, second, _stems(values), layout, of_row)
         used = replace(used, outcome=outcome, on=on)
     elif len(ids) == 1 and known is None:
         # Some files give the outcome as one more member, called obs.
-        is_member = ~table.text(ids[0]).str.lower().isin(names.OUTCOME).to_numpy()
-        known = None if is_member.all() else np.where(is_member[:, None], np.nan, forecast)
+        rows = ~table.text(ids[0]).str.lower().isin(names.OUTCOME).to_numpy()
+        known = None if rows.all() else np.where(rows[:, None], np.nan, forecast)
 
     kept = kept_outputs(outputs, layout)
     slot = np.full(len(outputs), -1)
     slot[kept] = np.arange(len(kept))
     output = slot[level[:, None] * len(values) + np.arange(len(values))]
-    if not ids:
-        member = pd.Series(case).groupby([case, level]).cumcount().to_numpy()
-    ensembles = _ensembles(
-        table.rows(is_member),
-        case[is_member],
-        member[is_member],
-        output[is_member],
-        forecast[is_member],
-        (case.max() + 1, len(kept)),
-    )
+    shape = case.max() + 1, len(kept)
+    ensembles = _ensembles(table.rows(rows), case[rows], member[rows], output[rows], forecast[rows], shape)
     observations = None if known is None else _outcomes(table, case, output, known, len(kept))
-    steady = [
-        name
-        for name in columns
-        if name not in axis and _groups(columns[[name]].assign(**{"\0": case})).max() == case.max()
-    ]
-    if varying := [name for name in columns if name not in (*axis, *steady)]:
-        table.notes.append(f"Left out {some(varying)}, which differs between the outputs of a case.")
-    first = np.unique(case, return_index=True)[1]
-    return Cases(ensembles, observations, [outputs[j] for j in kept], used, columns[steady].iloc[first])
+    described = _per_case(columns.drop(columns=axis), case, table.notes)
+    return Cases(ensembles, observations, [outputs[j] for j in kept], used, described)
 
 
-def _named(table: Table, *keys: str) -> list[str]:
-    return [name for name in table.names if names.key(name) in keys]
+def _roles(table: Table, layout: Layout, hub: list[str], seek_outcome: bool) -> tuple[list[str], ...]:
+    """The columns of member ids, of output ids, of values and of outcomes."""
+    ids = [find(name, table.names) for name in listed(layout.member_id)]
+    if layout.member_id is None and not (ids := member_ids(table)) and table.called(*QUANTILE_COLUMNS):
+        raise InputError("The rows are quantiles, which are not members. Give a file of samples.")
+    outcome = [find(name, table.names) for name in listed(layout.outcome)] if seek_outcome else []
+    free = [name for name in table.names if name not in (*hub, *ids, *outcome)]
+    axis = [find(name, free) for name in listed(layout.output_id)]
+    values = [find(name, [n for n in free if n not in axis]) for name in listed(layout.members)]
+    values = values or [name for name in value_columns(table, free, ids + axis) if name not in axis]
+    if seek_outcome and layout.outcome is None:
+        said = [name for name in free if names.has(name, names.OUTCOME | names.WEAK_OUTCOME)]
+        outcome = guess_outcomes(table, _stems(values), [name for name in said if name not in values + axis])
+    one_each(outcome, values)
+    return ids, axis, values, outcome
 
 
-def _usual_values(columns: list[str]) -> list[str]:
-    return [name for name in columns if names.only(name, names.FORECAST | {"y"}) and names.key(name) != "y"]
+def _stems(values: list[str]) -> list[str]:
+    return [names.without(name, names.FORECAST | names.MEMBER) for name in values]
 
 
-def _member_ids(table: Table) -> list[str]:
-    ids = _named(table, "outputtypeid") or [name for name in table.names if names.only(name, names.MEMBER_ID)]
-    ids = [name for name in ids if not (table.numbers([name], strict=False) % 1 > 0).any()]
-    # Beside a sample's number, a run or a scenario is part of what names the case.
-    sure = [
-        name
-        for name in ids
-        if not names.has(name, {"run", "scenario", "number"}) or names.has(name, {"member", "sample"})
-    ]
-    return (
-        sure
-        or ids
-        or (
-            _named(table, "model")
-            if _usual_values(table.numeric) and not _named(table, "quantile", "quantilelevel")
-            else []
-        )
-    )
+def _per_case(columns: pd.DataFrame, case: Ints, notes: list[str]) -> pd.DataFrame:
+    varying = [name for name in columns if _folded(columns[[name]])[name].groupby(case).nunique().max() > 1]
+    if varying:
+        notes.append(f"Left out {some(varying)}, which differs between the outputs of a case.")
+    return columns.drop(columns=varying).iloc[np.unique(case, return_index=True)[1]]
+
+
+def _folded(columns: pd.DataFrame) -> pd.DataFrame:
+    folded = {name: part if part.dtype.kind == "f" else part.str.lower() for name, part in columns.items()}
+    return pd.DataFrame(folded, columns.index)
 
 
 def _samples(table: Table, column: str) -> Table:
@@ -167,86 +111,40 @@ def _samples(table: Table, column: str) -> Table:
     return table.rows((kinds == "sample").to_numpy())
 
 
-def _groups(columns: pd.DataFrame) -> Ints:
-    """A number for each distinct row, in order of appearance."""
-    if columns.columns.empty:
-        return np.zeros(len(columns), dtype=np.int64)
-    return columns.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy()
-
-
-def _value_columns(table: Table, free: list[str], ids: list[str], axis: list[str]) -> list[str]:
-    """The columns of a usual name, or else the numeric ones that differ between a case's members."""
-    if usual := _usual_values(free):
-        if len(usual) == 1:
-            return usual
-    else:
-        numeric = [
-            name
-            for name in free
-            if name in table.numeric and name not in axis and not names.describes_case(name)
-        ]
-        keys = table.columns([name for name in free if name not in numeric])
-        numeric = [name for name in numeric if not names.has(name, names.OUTCOME)]
-        case = _groups(keys)
-        repeats = pd.DataFrame({"": case} | {name: table.text(name) for name in ids}).duplicated().any()
-        spread = pd.DataFrame(table.numbers(numeric, strict=False)).groupby(case).nunique().max()
-        usual = [
-            name
-            for j, name in enumerate(numeric)
-            if spread[j] > 1 or names.outcomes_for(name, free, alone=False, loose=False)
-        ] or numeric
-        if len(usual) == 1 or (usual and not (ids and repeats)):
-            return usual
-    raise AmbiguousError(
-        f"It is not evident which columns hold the members' values; candidates are: {some(usual) or 'none'}. Name them with `members`.",
-        "members",
-    )
-
-
-def _output_column(columns: pd.DataFrame, member: Ints, *, hub: bool) -> list[str]:
-    for name in columns:
-        if (names.key(str(name)) == "horizon" and hub) or names.only(str(name), names.OUTPUT_ID):
-            # Outputs are joint only where one member runs through them.
-            if columns[name].groupby(member).nunique().max() > 1:
-                return [str(name)]
-    return []
-
-
 def _outputs(columns: pd.DataFrame, axis: list[str], values: list[str]) -> tuple[Ints, list[str]]:
-    """Each row's level of the output columns, and the outputs' names: each level's, for each value column."""
+    """Each row's level of the output columns, and the outputs' names: for each level, one for each value."""
+    stems = [
+        stem or ("y" if len(values) == 1 else name) for stem, name in zip(_stems(values), values, strict=True)
+    ]
     if not axis:
-        return np.zeros(len(columns), dtype=np.int64), values
+        return np.zeros(len(columns), dtype=np.int64), stems
     numeric = all(columns[name].dtype.kind == "f" for name in axis)
-    level = columns.groupby(axis, sort=numeric, dropna=False).ngroup().to_numpy()
+    level = groups(_folded(columns[axis]), sort=numeric)
     levels = columns[axis].iloc[np.unique(level, return_index=True)[1]]
     titles = [
-        " ".join(
-            f"{name} {part:g}" if isinstance(part, float) else str(part)
-            for name, part in zip(axis, row, strict=True)
-        )
-        for row in levels.itertuples(index=False)
+        " ".join(f"{name} {part:g}" if isinstance(part, float) else part for name, part in row.items())
+        for row in levels.to_dict("records")
     ]
-    return level, titles if len(values) == 1 else [f"{value} {title}" for title in titles for value in values]
+    return level, titles if len(values) == 1 else [f"{stem} {title}" for title in titles for stem in stems]
 
 
 def _cases(columns: pd.DataFrame, axis: list[str]) -> Ints:
-    """Each row's case. A column that follows from the others and the output, as the date of a horizon does, has no say."""
-    others = [str(name) for name in columns if name not in axis]
+    """Each row's case. A column that follows from the others and the output has no say."""
+    columns = _folded(columns)
     if not axis:
-        return _groups(columns)
+        return groups(columns)
+
+    def lateness(name: str) -> tuple[bool, bool, int]:
+        # The date that a horizon points to follows from the date of issue, not the other way round.
+        valid = names.has(name, names.VALID) and names.has(name, names.TIME)
+        return valid, columns[name].dtype.kind == "f", columns[name].nunique()
+
     keys: list[str] = []
-    count = _groups(columns[axis]).max()
-    for name in sorted(
-        others,
-        key=lambda name: (
-            names.has(name, names.VALID) and names.has(name, names.TIME),
-            columns[name].dtype.kind == "f",
-            columns[name].nunique(),
-        ),
-    ):
-        if (finer := _groups(columns[[*axis, *keys, name]]).max()) > count:
+    count = groups(columns[axis]).max()
+    for name in sorted((str(name) for name in columns if name not in axis), key=lateness):
+        if (finer := groups(columns[[*axis, *keys, name]]).max()) > count:
             keys, count = [*keys, name], finer
-    return _groups(columns[keys])
+    return groups(columns[keys])
 
 
 def _ensembles(
@@ -256,15 +154,16 @@ def _ensembles(
     check_shape(shape[0], int(slot.max()) + 1, shape[1])
     if slot.max() == 0 and len(case) > shape[1]:
         table.notes.append(
-            "Each case has one member. If that is wrong, add the column that differs between members to `member_id`."
+            "Each case has one member. If not, add the columns that differ between members to `member_id`."
         )
     row, column = np.nonzero(output >= 0)
     ensembles = np.full((shape[0], slot.max() + 1, shape[1]), np.nan)
     place = np.ravel_multi_index((case[row], slot[row], output[row, column]), ensembles.shape)
     if (again := pd.Series(place).duplicated().to_numpy()).any():
+        first, second = map(table.where, row[place == place[again][0]][:2])
         raise AmbiguousError(
-            f"The same member of the same case is in {table.where(row[(place == place[again][0]).argmax()])} and in "
-            f"{table.where(row[again.argmax()])}. Remove one, or name the columns that tell members apart with `member_id`.",
+            f"The same member of the same case is in {first} and in {second}. "
+            "Remove one, or name the columns that tell members apart with `member_id`.",
             "member_id",
         )
     ensembles.flat[place] = values[row, column]
@@ -278,7 +177,7 @@ def _outcomes(table: Table, case: Ints, output: Ints, known: Floats, d: int) -> 
     observations[place] = known[row, column]
     if (differs := observations[place] != known[row, column]).any():
         raise InputError(
-            f"The outcome in {table.where(row[differs.argmax()])} differs from that in another row of its case. "
+            f"The outcome in {table.where(row[differs.argmax()])} differs from another of its case. "
             "Give each case one outcome, or add a column that tells the cases apart."
         )
     return observations

@@ -17,11 +17,11 @@ class Groups(dict[str, Any]):
 def load(content: bytes, layout: Layout) -> Groups:
     import xarray as xr
 
-    engine = "scipy" if content.startswith(b"CDF") else "h5netcdf"
-    options: dict[str, Any] = {} if engine == "scipy" else {"phony_dims": "sort"}
-    opened = xr.open_groups(
-        io.BytesIO(content), engine=engine, create_default_indexes=False, decode_timedelta=False, **options
-    )
+    options: dict[str, Any] = {"create_default_indexes": False, "decode_timedelta": False}
+    if content.startswith(b"CDF"):  # version 3, which has no groups
+        opened = {"/": xr.open_dataset(io.BytesIO(content), engine="scipy", **options)}
+    else:
+        opened = xr.open_groups(io.BytesIO(content), engine="h5netcdf", phony_dims="sort", **options)
     try:
         groups = {path.strip("/"): group for path, group in opened.items() if group.variables}
         if {"posterior_predictive", "predictions"} & set(groups):

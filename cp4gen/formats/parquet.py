@@ -1,5 +1,7 @@
 """Parquet tables."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 
@@ -17,7 +19,7 @@ def load(content: bytes, layout: Layout) -> Cells:
     check_bytes(sum(group.total_byte_size for group in groups), unpacked=True)
     check_values(sum(group.column(j).num_values for group in groups for j in range(group.num_columns)))
     table = file.read()
-    columns = []
+    columns: list[tuple[str, Any]] = []
     for name, column in zip(table.column_names, table.columns, strict=True):
         if isinstance(column.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
             # A list in each row is that row's members.
@@ -27,7 +29,7 @@ def load(content: bytes, layout: Layout) -> Cells:
             columns += [(f"{name}_m{j + 1}", pc.list_element(padded, j)) for j in range(longest)]
         else:
             columns.append((name, column))
-    # As text, a table from any format meets the same rules. Arrow writes floats so that they read back exactly.
+    # As text, a table from any format meets the same rules. Arrow's floats read back exactly.
     chunks = []
     for name, column in columns:
         exact = column.cast(pa.float64()) if pa.types.is_floating(column.type) else column

@@ -18,7 +18,8 @@ from cp4gen.formats.finishing import codes_of, finished, stacked
 from cp4gen.formats.grid import Cells
 from cp4gen.formats.join import joined_outcomes
 from cp4gen.formats.layout import Cases, Layout, Names, listed
-from cp4gen.formats.long import is_long, read_long
+from cp4gen.formats.long import read_long
+from cp4gen.formats.long_columns import is_long
 from cp4gen.formats.netcdf import Groups
 from cp4gen.formats.numpy_files import Arrays
 from cp4gen.formats.table import Table, table_of
@@ -147,7 +148,7 @@ def _layout(keywords: dict[str, Any]) -> Layout:
         raise InputError(f"`{min(unknown)}` is not a keyword of read.")
     missing = keywords.get("missing")
     codes = () if missing is None else (missing,) if np.isscalar(missing) else tuple(missing)
-    return Layout(**keywords | {"missing": codes})
+    return replace(Layout(**keywords), missing=codes)
 
 
 @contextmanager

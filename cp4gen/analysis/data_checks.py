@@ -1,0 +1,135 @@
+"""What in the data will make sets larger than they need be."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cp4gen._arrays import Floats, complete_members
+from cp4gen.forecasts import Forecasts
+
+_NINES = [10.0**digits - step for digits in range(2, 8) for step in (1, 0.1, 0.01)]
+# Runs of nines, the ends of 16-bit integers, and NetCDF's and CMIP's fill values.
+_CODES = np.array(
+    [*_NINES, *(-nines for nines in _NINES), -32768, -32767, 32767, 9.96921e36, 1e20, -1e30, 1e30]
+)
+_FEWEST_CASES = 10
+
+
+class Finding(NamedTuple):
+    """`kind` is code, bias, spread or magnitude. `code` is the value to treat as missing."""
+
+    kind: str
+    outputs: tuple[str, ...]
+    message: str
+    code: float | None = None
+
+
+def findings(data: Forecasts) -> list[Finding]:
+    """The most harmful come first. A missing-value code spoils every other check, so it comes alone."""
+    if codes := _codes(data):
+        return codes
+    table = summary(data)
+    found = []
+    if not data.log_scale and (table["lowest"] >= 0).all() and len(wide := table[table["decades"] >= 2]):
+        message = (
+            f"Typical values span {wide['decades'].max():.1f} orders of magnitude, so the largest cases "
+            "dominate the mean volume. The log scale treats all cases alike."
+        )
+        found.append(Finding("magnitude", tuple(wide.index), message))
+    table = table[table["cases"] >= _FEWEST_CASES]
+    noise = np.sqrt((table["error"] ** 2 - table["bias"] ** 2).clip(lower=0))
+    # Large enough to matter, and three standard errors from none.
+    for name, row in table[
+        table["bias"].abs() > noise * np.maximum(0.4, 3 / np.sqrt(table["cases"]))
+    ].iterrows():
+        message = (
+            f"The members are too {'high' if row['bias'] > 0 else 'low'} by {abs(row['bias']):.3g} on "
+            f"average, against a typical error of {row['error']:.3g}. Sets must stretch to make up for that."
+        )
+        found.append(Finding("bias", (str(name),), message))
+    margin = 3 * np.sqrt(table["expected"] * (1 - table["expected"]) / table["cases"])
+    too_often = table["outside"] > table["expected"] + np.maximum(margin, 0.1)
+    for name, row in table[too_often & (table["spread"] < 0.75 * noise)].iterrows():
+        message = (
+            f"{row['outside']:.0%} of outcomes fall outside the members' range, where {row['expected']:.0%} "
+            "would if the spread were right. Calibration restores coverage by enlarging every piece."
+        )
+        found.append(Finding("spread", (str(name),), message))
+    return found
+
+
+def summary(data: Forecasts) -> pd.DataFrame:
+    """A row for each output: its range, and how the members compare with the outcomes.
+
+    `bias` and `error` are the mean and root mean square of the members' mean minus the outcome. `outside` is
+    the share of outcomes beyond every member, and `expected` that share for a perfect ensemble.
+    """
+    complete = complete_members(data.ensembles)
+    rows = [
+        _summary(np.where(complete, data.ensembles[:, :, j], np.nan), _outcomes(data, j))
+        for j in range(len(data.outputs))
+    ]
+    return pd.DataFrame(rows, index=pd.Index(data.outputs, name="output"))
+
+
+def against_outcomes(data: Forecasts, output: int, most: int = 400) -> pd.DataFrame:
+    """The members' lowest, mean and highest value and the outcome, for evenly spaced cases."""
+    cases = np.unique(np.linspace(0, len(data) - 1, min(most, len(data))).round().astype(int))
+    members = data.ensembles[cases]
+    values = np.where(complete_members(members), members[:, :, output], np.nan)
+    ends = {"low": np.nanmin(values, 1), "mean": np.nanmean(values, 1), "high": np.nanmax(values, 1)}
+    return pd.DataFrame({"case": cases} | ends | {"outcome": _outcomes(data, output)[cases]})
+
+
+def _outcomes(data: Forecasts, output: int) -> Floats:
+    return np.full(len(data), np.nan) if data.observations is None else data.observations[:, output]
+
+
+def _summary(members: Floats, outcomes: Floats) -> dict[str, float]:
+    low, mean, high = np.nanmin(members, 1), np.nanmean(members, 1), np.nanmax(members, 1)
+    count, known = np.isfinite(members).sum(axis=1), ~np.isnan(outcomes)
+    # log1p bends nothing below 1, so smaller values do not count towards the span.
+    ends = np.log10(np.maximum(np.quantile(mean, [0.02, 0.98]), 1))
+    row = {
+        "lowest": min(low.min(), outcomes[known].min(initial=np.inf)),
+        "highest": max(high.max(), outcomes[known].max(initial=-np.inf)),
+        "decades": ends[1] - ends[0],
+        "spread": np.sqrt(np.mean(np.nansum((members - mean[:, None]) ** 2, 1) / np.maximum(count - 1, 1))),
+        "cases": known.sum(),
+    }
+    if not known.any():
+        return row | dict.fromkeys(["bias", "error", "outside", "expected"], np.nan)
+    return row | {
+        "bias": np.mean((mean - outcomes)[known]),
+        "error": np.sqrt(np.mean((mean - outcomes)[known] ** 2)),
+        "outside": np.mean(((outcomes < low) | (outcomes > high))[known]),
+        "expected": np.mean(2 / (count[known] + 1)),
+    }
+
+
+def _codes(data: Forecasts) -> list[Finding]:
+    seen: dict[float, dict[str, int]] = {}
+    for j, name in enumerate(data.outputs):
+        values = np.concatenate([data.ensembles[:, :, j].ravel(), _outcomes(data, j)])
+        values = np.expm1(values) if data.log_scale else values
+        with np.errstate(over="ignore"):  # in float32, which is how many files store a code
+            rounded = values[~np.isnan(values)].astype(np.float32)
+        coded = np.isin(rounded, _CODES.astype(np.float32))
+        if not coded.any() or coded.all():
+            continue
+        others = values[~np.isnan(values)][~coded]
+        low, high, width = others.min(), others.max(), np.ptp(np.quantile(others, [0.01, 0.99]))
+        for code in _CODES[np.isin(_CODES.astype(np.float32), rounded[coded])].tolist():
+            if code < low - width / 2 or code > high + 2 * width or code < 0 <= low:
+                seen.setdefault(code, {})[name] = int((rounded == np.float32(code)).sum())
+    return [
+        Finding(
+            "code",
+            tuple(counts),
+            f"{code:.9g} lies far outside the other values (count: {sum(counts.values()):,}), "
+            "so it is likely a code for a missing value. Read as a number, it can make every set huge.",
+            code,
+        )
+        for code, counts in seen.items()
+    ]

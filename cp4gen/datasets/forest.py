@@ -1,0 +1,144 @@
+"""Ensembles from a plain table: a random forest that samples training outcomes from its leaves."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, as_count, as_floats, as_outcomes, as_share
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
+from cp4gen.formats.limits import check_shape
+
+# A text input with more values than this names rows; it does not describe them.
+MOST_CATEGORIES = 50
+_MOST_TRAINING_ROWS = 20_000
+
+
+class ForestSampler:
+    """A generator that can be refitted. A member is the outcome of a training row in the case's leaf.
+
+    Each member picks a tree at random, so rows are drawn with the weights of a quantile regression forest,
+    and outputs are drawn together. `leaf` is the fewest training rows in a leaf.
+
+    >>> X = np.arange(100.0)[:, None]
+    >>> ForestSampler().fit(X, X >= 50).sample([[10], [90]], members=3)[:, :, 0]
+    array([[0., 0., 0.],
+           [1., 1., 1.]])
+    """
+
+    def __init__(self, trees: int = 50, leaf: int = 5, seed: int = 0) -> None:
+        self.trees, self.leaf = as_count(trees, "The number of trees"), as_count(leaf, "The leaf size")
+        self.seed = as_count(seed, "The seed", least=0)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        from sklearn.ensemble import RandomForestRegressor
+
+        inputs, given = _inputs(X), as_floats(y, "outcomes")
+        self._outcomes = as_outcomes(given, (len(inputs), given.shape[1] if given.ndim > 1 else 1)).copy()
+        # Standardised, or the output with the largest unit would choose every split.
+        centred = self._outcomes - self._outcomes.mean(axis=0)
+        targets = centred / np.where(centred.any(axis=0), centred.std(axis=0), 1)
+        self._forest = RandomForestRegressor(
+            self.trees, min_samples_leaf=self.leaf, max_features=0.6, random_state=self.seed % 2**32
+        ).fit(inputs, targets[:, 0] if targets.shape[1] == 1 else targets)
+        leaves = self._leaves(inputs).ravel()
+        order = np.argsort(leaves, kind="stable")
+        self._sorted_leaves, self._rows = leaves[order], order // self.trees
+        return self
+
+    def sample(self, X: ArrayLike, members: int) -> Floats:
+        """(n, members, d). The same call gives the same members."""
+        if not hasattr(self, "_forest"):
+            raise InputError("The forest has not been fitted. Call fit(X, y) first.")
+        inputs = _inputs(X)
+        if inputs.shape[1] != self._forest.n_features_in_:
+            raise InputError(
+                f"The forest was fitted on {self._forest.n_features_in_} inputs, not {inputs.shape[1]}. "
+                "Give the same columns."
+            )
+        random = np.random.default_rng(self.seed)
+        trees = random.integers(self.trees, size=(len(inputs), as_count(members, "The number of members")))
+        leaves = np.take_along_axis(self._leaves(inputs), trees, axis=1)
+        start, stop = (np.searchsorted(self._sorted_leaves, leaves, side) for side in ("left", "right"))
+        return np.asarray(self._outcomes[self._rows[random.integers(start, stop)]])
+
+    def _leaves(self, inputs: Floats) -> np.ndarray:
+        """(n, trees): each row's leaf, numbered so that no two trees share a number."""
+        return np.asarray(self._forest.apply(inputs) * self.trees + np.arange(self.trees))
+
+
+def forest_forecasts(
+    table: pd.DataFrame,
+    targets: Sequence[str],
+    inputs: Sequence[str] | None = None,
+    *,
+    members: int = 30,
+    training: float = 0.5,
+    seed: int = 0,
+) -> Forecasts:
+    """Train on a random share of the rows that have targets, and make ensembles for all the other rows.
+
+    The training rows are not among the cases, so they cannot be used to tune, calibrate or test. Rows
+    without targets become the cases to predict. The label `row` counts the table's rows from 1.
+    """
+    targets = [targets] if isinstance(targets, str) else list(targets)
+    inputs = usable_inputs(table, targets) if inputs is None else list(inputs)
+    _check_columns(table, targets, inputs)
+    y = table[targets].to_numpy(np.float64)
+    known = np.flatnonzero(~np.isnan(y).any(axis=1))
+    count = min(round(as_share(training, "The training share") * len(known)), _MOST_TRAINING_ROWS)
+    if not 2 <= count < len(known):
+        raise InputError(
+            f"Only {len(known)} rows have every target, too few to train on some and keep the rest."
+        )
+    train = np.random.default_rng(as_count(seed, "The seed", least=0)).permutation(known)[:count]
+    cases = np.setdiff1d(np.arange(len(table)), train)
+    check_shape(len(cases), members, len(targets))
+    X = pd.get_dummies(table[inputs]).to_numpy(np.float64)
+    ensembles = ForestSampler(seed=seed).fit(X[train], y[train]).sample(X[cases], members)
+    rest = table.drop(columns=targets).iloc[cases]
+    features = rest.select_dtypes("number")
+    labels = rest.drop(columns=features.columns)
+    if "row" not in rest:
+        labels.insert(0, "row", (cases + 1).astype(str))
+    note = (
+        f"A forest was trained on {count:,} random rows, which are left out. It made {members} members for "
+        f"each of the other {len(cases):,} rows, from {', '.join(inputs)}."
+    )
+    return Forecasts(ensembles, y[cases], outputs=targets, labels=labels, features=features, notes=[note])
+
+
+def usable_inputs(table: pd.DataFrame, targets: Sequence[str]) -> list[str]:
+    """The other columns that hold numbers or a few categories."""
+    return [
+        str(name)
+        for name, column in table.items()
+        if name not in targets
+        and (column.dtype.kind in "biuf" or 1 < column.nunique() <= min(MOST_CATEGORIES, len(table) // 2))
+    ]
+
+
+def _check_columns(table: pd.DataFrame, targets: list[str], inputs: list[str]) -> None:
+    if not targets or not inputs or set(targets) & set(inputs):
+        raise InputError("The forest needs at least one target and one input, and no column can be both.")
+    for name in targets + inputs:
+        if name not in table:
+            raise InputError(f"There is no column named {name}. Choose from: {', '.join(map(str, table))}.")
+        if table[name].dtype.kind not in "biuf" and (
+            name in targets or table[name].nunique() > MOST_CATEGORIES
+        ):
+            raise InputError(
+                f"Column {name} is text. Targets must be numbers; inputs may also have up to "
+                f"{MOST_CATEGORIES} categories."
+            )
+
+
+def _inputs(X: ArrayLike) -> Floats:
+    inputs = as_floats(X, "inputs")
+    inputs = inputs[:, None] if inputs.ndim == 1 else inputs
+    if inputs.ndim != 2 or not inputs.size or (np.abs(inputs) > np.finfo(np.float32).max).any():
+        raise InputError("The inputs must be a table (cases, inputs) of finite numbers, with NaN for a gap.")
+    return inputs

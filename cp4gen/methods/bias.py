@@ -1,0 +1,98 @@
+"""Bias correction, which any method can take: shift the members by an affine function of their mean."""
+
+import dataclasses
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, as_ensembles
+from cp4gen._kernels.sorting import sort_members
+from cp4gen._saving import saved_as
+from cp4gen.errors import InputError
+from cp4gen.methods.learned import Matrix, Vector, check_outputs, checked, robust_weights, tuples
+from cp4gen.sets import Method, NestedSets
+
+# What each coefficient must gain in deviance, beyond paying for itself on left-out cases.
+_PRICE = 2.0
+
+
+@saved_as("bias")
+@dataclasses.dataclass(frozen=True)
+class Bias:
+    """A case whose members have the mean m is shifted by `intercept` + (m − `origin`) · `slopes`."""
+
+    origin: Vector
+    intercept: Vector
+    slopes: Matrix
+
+    def __post_init__(self) -> None:
+        d = len(self.origin)
+        checked(self, origin=(d,), intercept=(d,), slopes=(d, d))
+
+    def shifts(self, means: Floats) -> Floats:
+        """(n, d), term by term: a matrix product would round a case differently alone and in a batch."""
+        check_outputs(len(self.origin), means.shape[1])
+        terms = zip((means - self.origin).T, self.slopes, strict=True)
+        return np.asarray(self.intercept + sum(np.outer(away, slope) for away, slope in terms))
+
+
+@saved_as("bias-corrected")
+@dataclasses.dataclass(frozen=True)
+class BiasCorrected:
+    """`method`, applied to members that `bias` has shifted. Learn the bias on the tuning split."""
+
+    method: Method
+    bias: Bias
+
+    def __post_init__(self) -> None:
+        if not callable(getattr(self.method, "fit", None)) or not isinstance(self.bias, Bias):
+            raise InputError("Bias correction needs a method, such as PCP(), and a Bias.")
+
+    @property
+    def name(self) -> str:
+        return f"{self.method.name}, bias-corrected"
+
+    def fit(self, ensembles: ArrayLike) -> NestedSets:
+        members = as_ensembles(ensembles)
+        return self.method.fit(members + self.bias.shifts(member_means(members))[:, None])
+
+
+def member_means(ensembles: Floats) -> Floats:
+    """(n, d): the mean of each case's complete members, to the last bit whatever their order."""
+    members, _, counts = sort_members(ensembles)
+    # Measured from the last member, whose repeats stand in for the incomplete ones.
+    last = members[:, -1]
+    return np.asarray(last + (members - last[:, None]).sum(axis=1) / counts[:, None])
+
+
+def learn_bias(means: Floats, errors: Floats) -> tuple[Bias, Floats]:
+    """Regress the outcomes' errors (n, d) on the members' means, with outliers weighted down.
+
+    Each output gets no shift, a constant, a slope on its own mean or slopes on all of them, whichever
+    best predicts left-out cases. Also returns each case's shift as fitted without it.
+    """
+    n, d = means.shape
+    origin, span = means.mean(axis=0), means.std(axis=0)
+    span = np.where(span > 1e-12 * np.abs(origin), span, np.inf)
+    design = np.column_stack([np.ones(n), (means - origin) / span])
+    weights, fitted, left = np.ones(n), np.zeros((d + 1, d)), errors.copy()
+    for _ in range(2):
+        for j in range(d):
+            choices = [[], [0], [0, j + 1], list(range(d + 1))][: 3 + (d > 1)]
+            fits = (_regress(design, errors[:, j], weights, c) for c in choices if 4 * len(c) <= n)
+            _, fitted[:, j], left[:, j] = min(fits, key=lambda fit: fit[0])
+        weights = robust_weights(left)
+    return Bias(tuples(origin), tuples(fitted[0]), tuples(fitted[1:] / span[:, None])), errors - left
+
+
+def _regress(
+    design: Floats, errors: Floats, weights: Floats, columns: list[int]
+) -> tuple[float, Floats, Floats]:
+    """The penalised deviance, the coefficients, and each case's residual when it is left out."""
+    used, coefficients = design[:, columns], np.zeros(design.shape[1])
+    weighted = used.T * weights
+    solver = np.linalg.inv(weighted @ used + 1e-6 * np.eye(len(columns))) @ weighted
+    coefficients[columns] = solver @ errors
+    left = (errors - design @ coefficients) / np.maximum(1 - np.einsum("ij,ji->i", used, solver), 1e-6)
+    return len(errors) * math.log(weights @ left**2 + 1e-300) + _PRICE * len(columns), coefficients, left

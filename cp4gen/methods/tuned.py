@@ -1,0 +1,139 @@
+"""CP4Gen with what a tuning split taught it: shrunk shapes, heavy tails and a bias correction."""
+
+import dataclasses
+import math
+from functools import cached_property
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, as_count, as_ensembles, as_scale, units_of
+from cp4gen._kernels.shrinking import blend, principal_axes
+from cp4gen._parallel import map_cases
+from cp4gen._saving import saved_as
+from cp4gen.errors import InputError
+from cp4gen.methods.bias import Bias, member_means
+from cp4gen.methods.cp4gen import NUGGET, CP4Gen
+from cp4gen.methods.learned import Matrix, Vector, check_outputs, checked
+from cp4gen.sets import Ellipsoids
+
+# Widths stop growing this many spans from the origin, so that an unusual case keeps a sane set.
+REACH = 2.5
+
+
+@saved_as("shrinkage")
+@dataclasses.dataclass(frozen=True)
+class Shrinkage:
+    """How a cluster of c members with scatter S becomes a piece, in units of the method's scale.
+
+    Its shape is own · (S + strength · W) / (c − 1 + strength) + D · shared · D. W is the case's pooled
+    covariance, with the share `mix` replaced by the `typical` variances laid along the cluster's own
+    principal axes. D = diag(exp(growth · (mean − origin) / span)) lets errors grow with the members' mean.
+    Its centre moves the share `pull` of the way to that mean. `tail` is Student's degrees of freedom.
+    """
+
+    strength: float
+    mix: float
+    own: float
+    pull: float
+    tail: float
+    typical: Vector
+    shared: Matrix
+    origin: Vector
+    span: Vector
+    growth: Vector
+
+    def __post_init__(self) -> None:
+        d = len(self.typical)
+        checked(self, typical=(d,), shared=(d, d), origin=(d,), span=(d,), growth=(d,))
+        numbers = self.strength, self.mix, self.own, self.pull, self.tail
+        if not (
+            all(isinstance(number, Real) for number in numbers)
+            and 0 < self.strength < math.inf
+            and 0 <= self.own < math.inf
+            and 0 <= self.mix <= 1
+            and 0 <= self.pull <= 1
+            and min(self.tail, *self.span) > 0
+            and min(*self.typical, *np.diag(self.shared)) >= 0
+        ):
+            raise InputError("The shrinkage settings are out of range. Get them from cp4gen.tune.")
+
+    def widths(self, means: Floats) -> Floats:
+        """(n, d): the diagonal of D."""
+        return np.asarray(np.exp(np.clip((means - self.origin) / self.span, -REACH, REACH) * self.growth))
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Clusters:
+    """Plain CP4Gen's fit with the members' means (n, d), from which any tuned variant follows cheaply."""
+
+    plain: Ellipsoids
+    means: Floats
+    units: Floats
+
+    @cached_property
+    def spreads(self) -> tuple[np.ndarray, ...]:
+        """Sizes, lengths, axes and pooled covariances, as `principal_axes` gives them."""
+        assert self.plain.assignments is not None
+        _, slots, d = self.plain.centres.shape
+        arrays = self.plain.factors, self.plain.assignments, self.units[None]
+        return map_cases(_principal_axes, arrays, 1e-8 * slots * d**3)
+
+    def centres(self, shifts: Floats | None, pull: float) -> Floats:
+        centres = self.plain.centres
+        if pull:
+            centres = centres + pull * (self.means[:, None] - centres)
+        return centres if shifts is None else centres + shifts[:, None]
+
+    def sets(self, shifts: Floats | None, rule: Shrinkage | None) -> Ellipsoids:
+        if rule is None:
+            return dataclasses.replace(self.plain, centres=self.centres(shifts, 0))
+        check_outputs(len(rule.typical), len(self.units))
+        learned = np.array(rule.typical), np.array(rule.shared), rule.widths(self.means), self.units
+        factors, offsets = blend(
+            *self.spreads, *learned, *map(float, (rule.strength, rule.mix, rule.own)), NUGGET
+        )
+        return Ellipsoids(
+            self.centres(shifts, rule.pull), factors, offsets, rule.tail, self.plain.assignments
+        )
+
+
+@saved_as("tuned")
+@dataclasses.dataclass(frozen=True)
+class Tuned:
+    """What `cp4gen.tune` returns: K-means into `k` clusters, so at most `k` ellipsoids.
+
+    With neither a bias nor shrinkage it is plain CP4Gen, and so PCP where `k` reaches the members.
+    """
+
+    k: int
+    scale: Vector | None = None
+    bias: Bias | None = None
+    shrinkage: Shrinkage | None = None
+
+    def __post_init__(self) -> None:
+        vars(self).update(k=as_count(self.k, "K"), scale=as_scale(self.scale))
+        if not isinstance(self.bias, Bias | None) or not isinstance(self.shrinkage, Shrinkage | None):
+            raise InputError("The bias or the shrinkage is not one that cp4gen.tune made. Tune again.")
+
+    @property
+    def name(self) -> str:
+        rule = self.shrinkage
+        changes = {
+            "shrunk": rule is not None,
+            "heavy tails": rule is not None and rule.tail < math.inf,
+            "scaled": rule is None and self.scale is not None,
+            "bias-corrected": self.bias is not None,
+        }
+        return f"Tuned CP4Gen (K = {self.k}, {', '.join(filter(changes.get, changes)) or 'plain'})"
+
+    def fit(self, ensembles: ArrayLike) -> Ellipsoids:
+        members = as_ensembles(ensembles)
+        plain = CP4Gen(self.k, scale=self.scale).fit(members)
+        clusters = Clusters(plain, member_means(members), units_of(self.scale, members.shape[2]))
+        return clusters.sets(self.bias and self.bias.shifts(clusters.means), self.shrinkage)
+
+
+def _principal_axes(factors: Floats, assignments: np.ndarray, units: Floats) -> tuple[np.ndarray, ...]:
+    return principal_axes(factors, assignments, units[0])

@@ -8,7 +8,7 @@ from cp4gen._arrays import Bools
 from cp4gen.errors import InputError
 from cp4gen.formats import names
 from cp4gen.formats.families import numbered_families
-from cp4gen.formats.grid import Grid
+from cp4gen.formats.grid import Grid, has_fractions
 from cp4gen.formats.layout import counted, some
 
 _TOTAL = r"(?i)(grand )?(totals?|sum|mean|average):?"
@@ -100,7 +100,9 @@ def _header(grid: Grid) -> tuple[int | None, int]:
         # Rows with words where numbers belong give units; any other is a case.
         return header, header + 1 + int(np.append(words[header + 1 : first] > 0, False).argmin())
     named = worded[first].any() and words[first] > 0 and words[first + 1 :].sum() == 0
-    if named or (_counts(grid, first) and not _counts(grid, first + 1)):
+    if (named and not has_fractions(grid.numbers[first])) or (
+        _counts(grid, first) and not _counts(grid, first + 1)
+    ):
         return first, first + 1
     if first and filled[:first].max() > 1 and words[:first].max() > 1:
         return int(filled[:first].argmax()), first

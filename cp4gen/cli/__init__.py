@@ -1,0 +1,52 @@
+"""The `cp4gen` command."""
+
+import warnings
+from typing import Any
+
+import click
+
+from cp4gen.cli.calibrate import calibrate
+from cp4gen.cli.dashboard import start_dashboard
+from cp4gen.cli.predict import predict
+from cp4gen.cli.sweep import sweep
+from cp4gen.cli.terminal import in_flags, say
+from cp4gen.errors import CP4GenWarning, InputError
+
+
+class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own_flags = "-h", "--help", "--version"
+        if not ctx.resilient_parsing and (not args or (args[0].startswith("-") and args[0] not in own_flags)):
+            start_dashboard(args)
+            ctx.exit()
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Every error and warning is one line."""
+        with warnings.catch_warnings(action="default", category=CP4GenWarning):
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                raise click.ClickException(in_flags(str(error))) from None
+            except click.UsageError as error:
+                raise click.UsageError(f"{error.format_message()} See --help.") from None
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="cp4gen")
+def main() -> None:
+    """Conformal prediction sets for ensembles.
+
+    Without a command, cp4gen starts the dashboard and passes any flags on to Streamlit:
+
+    \b
+      cp4gen
+      cp4gen --server.port 8600
+    """
+
+
+for command in sweep, calibrate, predict:
+    main.add_command(command)

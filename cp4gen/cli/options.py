@@ -1,0 +1,85 @@
+"""The options that the commands share: the keywords of `read`, and how to split."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cp4gen.analysis.data_checks import findings
+from cp4gen.cli.terminal import say
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
+from cp4gen.formats import read
+from cp4gen.formats.layout import LAYOUTS
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+Command = Callable[..., Any]
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _several(flag: str, text: str, metavar: str = "NAME") -> Callable[[Command], Command]:
+    return click.option(flag, multiple=True, metavar=metavar, help=f"{text} Repeat for more.")
+
+
+reading_options = _together(
+    click.option("--observations", type=FILE, help="A second file with the outcomes."),
+    _several("--missing", "A code that stands for no value, such as -99.", "CODE"),
+    click.option("--layout", type=click.Choice(LAYOUTS), help="This and those below override a guess."),
+    _several("--members", "A pattern such as 'temp_m*' or 'temp=t_*', or a column or array.", "PATTERN"),
+    _several("--outcome", 'An output\'s outcome column, or "" for none.'),
+    _several("--member-id", "The column or dimension that tells members apart."),
+    _several("--output-id", 'The column or dimension that tells outputs apart, or "" for none.'),
+    _several("--outputs", "An output to keep."),
+    _several("--on", "A column to join the outcomes on, or a pair such as valid_time=date."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--dayfirst/--monthfirst", default=None, help="How to read dates such as 01/02/2025."),
+)
+calibrating_options = _together(
+    click.option("--alpha", default=0.1, show_default=True, help="The share of outcomes that sets may miss."),
+    click.option("--log-scale", is_flag=True, help="Work on log(1 + value), as counts often need."),
+    click.option("--scale", is_flag=True, help="Measure each output in its spread on the tuning cases."),
+    click.option("--seed", default=0, show_default=True, help="The seed of the random split."),
+    click.option("--order", metavar="COLUMN", help="Split in the order of this column of dates or numbers."),
+    click.option("--groups", metavar="COLUMN", help="Keep cases with the same value here in one part."),
+)
+
+
+def read_file(file: Path, options: dict[str, Any]) -> Forecasts:
+    """Read with the flags that were given, and say what was read."""
+    keywords = {name: value for name, value in options.items() if value is not None and value != ()}
+    for name in {"outcome", "member_id", "output_id"} & set(keywords):
+        keywords[name] = [item for item in keywords[name] if item]
+    if "on" in keywords:
+        keywords["on"] = {pair.split("=")[0]: pair.split("=")[-1] for pair in keywords["on"]}
+    if "members" in keywords and all(item.find("=") > 0 for item in keywords["members"]):
+        pairs = [item.split("=", 1) for item in keywords["members"]]
+        keywords["members"] = {output: [p for o, p in pairs if o == output] for output, _ in pairs}
+    data = read(file, **keywords)
+    for note in data.notes:
+        say(note)
+    return data
+
+
+def with_outcomes(data: Forecasts) -> Forecasts:
+    """The cases to calibrate on, after a warning of whatever will make their sets huge."""
+    if not len(observed := data.observed()):
+        raise InputError("No case has an outcome. Name its column with `outcome`, or give --observations.")
+    warn_of(observed, "code", "magnitude", "bias", "spread")
+    return observed
+
+
+def warn_of(data: Forecasts, *kinds: str) -> None:
+    for found in findings(data):
+        remedy = {"code": f" Pass --missing {found.code or 0:.9g}.", "magnitude": " Pass --log-scale."}
+        if found.kind in kinds:
+            say(f"Warning: {', '.join(found.outputs)}: {found.message}{remedy.get(found.kind, '')}")

@@ -1,0 +1,63 @@
+"""cp4gen predict"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cp4gen.calibration.predictor import load
+from cp4gen.cli import terminal
+from cp4gen.cli.options import FILE, read_file, reading_options, warn_of
+from cp4gen.export import prediction
+from cp4gen.export.document import sets_json
+from cp4gen.export.spreadsheet import csv_text
+from cp4gen.export.tables import ROWS, sets_table
+from cp4gen.formats import AmbiguousError
+
+
+@click.command()
+@click.argument("calibration", type=FILE)
+@click.argument("file", type=FILE)
+@click.option("-o", "--output", type=FILE, help="Write CSV here, or JSON if the name ends in .json.")
+@click.option(
+    "--rows",
+    type=click.Choice(ROWS),
+    help="A row for each piece (the default with -o) or for each case (the default without).",
+)
+@click.option("--new", is_flag=True, help="Only the cases without an outcome.")
+@reading_options
+def predict(
+    calibration: Path, file: Path, output: Path | None, rows: str | None, new: bool, **reading: Any
+) -> None:
+    """Make sets for the cases in FILE from a saved CALIBRATION.
+
+    FILE needs the calibration's outputs but no outcomes. The log scale is taken from the calibration.
+
+    \b
+      cp4gen predict cal.json tomorrow.csv -o sets.csv
+    """
+    terminal.check_target(output, calibration, file, *reading.values())
+    predictor = load(calibration)
+    try:
+        data = read_file(file, reading)
+    except AmbiguousError as error:
+        if error.keyword != "outcome" or reading["observations"]:
+            raise
+        data = read_file(file, reading | {"outcome": ("",)})  # sets need no outcomes
+    if new:
+        data = prediction.new_cases(data)
+    warn_of(data, "code")
+    with terminal.progress("Measuring the sets") as advance:
+        result = prediction.predict(predictor, data)
+        advance(0.3)
+        result.sets.volume()
+        advance(1)
+    terminal.say(f"{predictor.method.name}. {predictor.guarantee}")
+    if known := [hit for hit in result.covered if hit is not None]:
+        terminal.say(f"The sets hold {sum(known):,} of the {len(known):,} outcomes in {file.name}.")
+    if output is None:
+        terminal.show(sets_table(result, rows or "case"))
+    elif output.suffix.lower() == ".json":
+        terminal.write(output, sets_json(result))
+    else:
+        terminal.write(output, csv_text(sets_table(result, rows or "piece")))

@@ -1,0 +1,78 @@
+"""cp4gen sweep"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cp4gen.analysis.sweep import k_grid, sweep_k
+from cp4gen.cli import terminal
+from cp4gen.cli.options import FILE, calibrating_options, read_file, reading_options, with_outcomes
+from cp4gen.cli.parts import parts_of
+from cp4gen.errors import InputError
+from cp4gen.export.spreadsheet import csv_text
+from cp4gen.fitters import FITTERS
+
+MOST_KS = 30
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("-o", "--output", type=FILE, help="Also write the table to this CSV file.")
+@click.option(
+    "--ks", metavar="LIST", help=f"Such as 1-5,10,30. By default up to {MOST_KS} values from 1 to M."
+)
+@click.option("--fitter", type=click.Choice(list(FITTERS)), default="kmeans", show_default=True)
+@calibrating_options
+@click.option("--test", type=FILE, help="A file of test cases. Without it, half the cases test.")
+@click.option("--test-observations", type=FILE, help="A file with the test cases' outcomes.")
+@reading_options
+def sweep(
+    file: Path, output: Path | None, ks: str | None, fitter: str, alpha: float, scale: bool, **reading: Any
+) -> None:
+    """Show coverage, mean volume and complexity against K.
+
+    K = M gives PCP's sets. Choosing K from this table forfeits the guarantee; `cp4gen calibrate`
+    chooses it on cases of its own.
+
+    \b
+      cp4gen sweep forecasts.csv --ks 1-10 --alpha 0.05
+    """
+    how = {name: reading.pop(name) for name in ("seed", "order", "groups")}
+    terminal.check_target(output, file, *reading.values())
+    data = with_outcomes(read_file(file, reading))
+    members = data.ensembles.shape[1]
+    wanted = k_grid(members, MOST_KS) if ks is None else _parsed(ks, members)
+    tuning, calibration, test = parts_of(data, tune=scale, test=True, **how)
+    units = " Volumes are in log(1 + value)." * data.log_scale
+    terminal.say(f"Calibrating on {len(calibration):,} cases and testing on {len(test):,}.{units}")
+    with terminal.progress("Sweeping K") as advance:
+        table = sweep_k(
+            calibration,
+            test,
+            wanted,
+            alpha,
+            fitter,
+            scale=tuning.scale() if scale else None,
+            progress=advance,
+        )
+    table["scale"] = "log1p" if data.log_scale else "plain"
+    terminal.show(table, ["k", "coverage", "volume", "median_volume", "complexity"])
+    if output is not None:
+        terminal.write(output, csv_text(table))
+
+
+def _parsed(ks: str, members: int) -> list[int]:
+    """Every K beyond M gives the sets of K = M.
+
+    >>> _parsed("1-3, 5, 99", members=10)
+    [1, 2, 3, 5, 10]
+    """
+    wanted: set[int] = set()
+    for item in ks.split(","):
+        ends = re.fullmatch(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", item)
+        if not ends or not 1 <= int(ends[1]) <= int(ends[2] or ends[1]):
+            raise InputError(f"--ks must list values or ranges from 1 up, such as 1-5,10, not {ks}.")
+        wanted.update(range(min(int(ends[1]), members), min(int(ends[2] or ends[1]), members) + 1))
+    return sorted(wanted)

@@ -1,0 +1,74 @@
+"""Sets as one JSON document."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+
+from cp4gen.export.prediction import Prediction
+
+FORMAT, VERSION = "cp4gen-sets", 1
+_PIECE = "A piece is the set of y with (y - centre)' inverse(shape) (y - centre) <= radius^2."
+_LOG = (
+    " Centres, shapes and volumes are in log(1 + value); bounds, intervals and outcomes are in plain values."
+)
+
+
+def sets_json(prediction: Prediction) -> str:
+    """Strict JSON, a case to a line. A number that is infinite or unknown is null."""
+    data, predictor = prediction.data, prediction.predictor
+    about = {
+        "format": FORMAT,
+        "version": VERSION,
+        "method": predictor.method.name,
+        "guarantee": str(predictor.guarantee),
+        "outputs": data.outputs,
+        "log_scale": data.log_scale,
+        "reading": (_PIECE if prediction.ellipsoids else "A set is the box of its bounds.")
+        + _LOG * data.log_scale,
+    }
+    cases = ",\n".join(json.dumps(_strict(case), allow_nan=False) for case in _cases(prediction))
+    return json.dumps(about, indent=1).removesuffix("\n}") + f',\n "cases": [\n{cases}\n]}}\n'
+
+
+def _cases(prediction: Prediction) -> list[dict[str, Any]]:
+    data, sets = prediction.data, prediction.sets
+    labels, features = data.labels.to_dict("index"), data.features.to_dict("index")
+    volumes, errors, pieces = sets.volume(), sets.volume_error(), sets.complexity()
+    cases = []
+    for i in range(len(data)):
+        case = {
+            "case": i,
+            "labels": labels.get(i, {}),
+            "features": features.get(i, {}),
+            "empty": pieces[i] == 0,
+            "unbounded": np.isinf(prediction.bounds[i]).any(),
+            "volume": volumes[i],
+            "volume_error": errors[i],
+            "bounds": dict(zip(data.outputs, prediction.bounds[i], strict=True)),
+        }
+        if prediction.outcomes is not None:
+            case |= {"outcome": prediction.outcomes[i], "covered": prediction.covered[i]}
+        if prediction.intervals is not None:
+            case["intervals"] = prediction.intervals[i]
+        if prediction.ellipsoids is not None:
+            centres, shapes, radii = (part[i] for part in prediction.ellipsoids)
+            case["pieces"] = [
+                {"centre": centres[k], "shape": shapes[k], "radius": radii[k]}
+                for k in np.flatnonzero(radii >= 0)
+            ]
+        cases.append(case)
+    return cases
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist() if np.isfinite(value).all() else _strict(value.tolist())
+    if isinstance(value, dict):
+        return {name: _strict(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_strict(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | None) else str(value)

@@ -1,7 +1,12 @@
 """Conformal prediction sets for ensembles. The names here, and `cp4gen.paper`, are the public API."""
 
 from cp4gen.analysis.sweep import sweep_k
+from cp4gen.analysis.tune import tune
+from cp4gen.calibration.conditional import ConditionalConformal
+from cp4gen.calibration.cross import CrossConformal
+from cp4gen.calibration.feature_map import FeatureMap
 from cp4gen.calibration.predictor import load
+from cp4gen.calibration.risk import control_risk
 from cp4gen.calibration.split import SplitConformal
 from cp4gen.datasets.generators import generate
 from cp4gen.errors import CP4GenWarning, InputError
@@ -13,11 +18,16 @@ __all__ = [
     "PCP",
     "CP4Gen",
     "CP4GenWarning",
+    "ConditionalConformal",
+    "CrossConformal",
+    "FeatureMap",
     "Forecasts",
     "InputError",
     "SplitConformal",
+    "control_risk",
     "generate",
     "load",
     "read",
     "sweep_k",
+    "tune",
 ]

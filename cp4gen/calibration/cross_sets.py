@@ -1,0 +1,126 @@
+"""The sets of CV+ and Jackknife+: the points that enough of the calibration cases vote for."""
+
+import dataclasses
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Bools, Floats, Index, Ints, as_outcomes
+from cp4gen.errors import InputError
+from cp4gen.sets import NestedSets, PredictionSets, Volumes
+
+_POINTS, _ROUGH_POINTS = 2**14, 2**10
+_SETS_AT_ONCE, _POINTS_AT_ONCE = 2**15, 2**20
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class CrossSets:
+    """A calibration case votes for y if y's score under its fold's generator is at most its own.
+
+    `nested` and the sorted `scores` have one entry for each fold. A set holds the points with `needed`
+    votes or more; it is not a union of ellipsoids.
+    """
+
+    nested: tuple[NestedSets, ...]
+    scores: tuple[Floats, ...]
+    needed: int
+    dimensions: int
+
+    def __len__(self) -> int:
+        return len(self.nested[0])
+
+    def __repr__(self) -> str:
+        return f"CrossSets({len(self)} cases, {len(self.nested)} folds, {self.dimensions} outputs)"
+
+    def __getitem__(self, index: Index) -> "CrossSets":
+        return dataclasses.replace(self, nested=tuple(nested[index] for nested in self.nested))
+
+    def votes(self, points: Floats) -> Ints:
+        """(n, P): the votes for the points (P, d), or for each case's own points (n, P, d)."""
+        folds = zip(self.nested, self.scores, strict=True)
+        return np.asarray(
+            sum(len(own) - np.searchsorted(own, sets.score_grid(points)) for sets, own in folds)
+        )
+
+    def contains(self, y: ArrayLike) -> Bools:
+        return np.asarray(
+            self.votes(as_outcomes(y, (len(self), self.dimensions))[:, None])[:, 0] >= self.needed
+        )
+
+    def volume(self) -> Floats:
+        """(n,). Exact for one output; otherwise from evenly spread points inside `bounds()`."""
+        return self._volumes.values.copy()
+
+    def volume_error(self) -> Floats:
+        """(n,): the standard error that independent points would have, which overstates that of ours."""
+        return self._volumes.errors.copy()
+
+    def rough_volume(self) -> Volumes:
+        return self._measure(_ROUGH_POINTS)
+
+    def bounds(self) -> Floats:
+        """(n, d, 2): the classical CV+ interval of each output. It holds the set, and may be wider."""
+        found = np.tile([-np.inf, np.inf], (len(self), self.dimensions, 1))
+        for block, voters in self._voters():
+            shape = len(block), -1, self.dimensions, 2
+            outward = np.concatenate([sets.bounds().reshape(shape) for sets in voters], axis=1) * [-1, 1]
+            outward[np.isnan(outward)] = -np.inf
+            found[block] = np.partition(outward, -self.needed, axis=1)[:, -self.needed] * [-1, 1]
+        found[(found[..., 0] > found[..., 1]).any(axis=1)] = np.nan
+        return found
+
+    def intervals(self) -> list[Floats]:
+        """For one output: each case's disjoint intervals, as rows of (low, high) in order."""
+        if self.dimensions != 1:
+            raise InputError("Only sets with one output are intervals. Use bounds() for each output's range.")
+        found = [np.array([[-np.inf, np.inf]]) for _ in range(len(self))]
+        for block, voters in self._voters():
+            folds = [(sets.intervals(), len(sets) // len(block)) for sets in voters]
+            for at, case in enumerate(block):
+                rows = [row for intervals, size in folds for row in intervals[at * size : (at + 1) * size]]
+                found[case] = _overlap(np.concatenate(rows), self.needed)
+        return found
+
+    def _voters(self) -> Iterator[tuple[Ints, list[PredictionSets]]]:
+        """Blocks of cases, each with the sets that every fold's calibration cases vote for."""
+        if self.needed < 1:
+            return
+        step = max(1, _SETS_AT_ONCE // sum(map(len, self.scores)))
+        for start in range(0, len(self), step):
+            block = np.arange(start, min(start + step, len(self)))
+            folds = zip(self.nested, self.scores, strict=True)
+            yield block, [sets[block.repeat(len(own))].at(np.tile(own, len(block))) for sets, own in folds]
+
+    @cached_property
+    def _volumes(self) -> Volumes:
+        return self._measure(_POINTS)
+
+    def _measure(self, count: int) -> Volumes:
+        if self.dimensions == 1:
+            return Volumes(np.array([np.diff(rows).sum() for rows in self.intervals()]), np.zeros(len(self)))
+        from scipy.stats import qmc
+
+        unit, bounds = qmc.Sobol(self.dimensions, rng=0).random(count), self.bounds()
+        widths = bounds[..., 1] - bounds[..., 0]
+        boxes, shares = np.nan_to_num(widths.prod(axis=1), posinf=np.inf), np.ones(len(self))
+        bounded, step = np.flatnonzero((boxes > 0) & (boxes < np.inf)), _POINTS_AT_ONCE // count
+        for start in range(0, len(bounded), step):
+            block = bounded[start : start + step]
+            points = bounds[block, None, :, 0] + unit * widths[block, None]
+            shares[block] = (self[block].votes(points) >= self.needed).mean(axis=1)
+        # A set too thin for any point to hit still has an error: about one point's share of the box.
+        errors = np.sqrt(np.maximum(shares, 1 / count) * (1 - shares) / count)
+        return Volumes(boxes * shares, np.where(boxes < np.inf, boxes, 0) * errors)
+
+
+def _overlap(intervals: Floats, needed: int) -> Floats:
+    """Where at least `needed` of the closed intervals overlap."""
+    ends = intervals.T.ravel()
+    order = np.argsort(ends, kind="stable")  # at a shared point, openings come before closings
+    opening = order < len(intervals)
+    depth = np.cumsum(np.where(opening, 1, -1))
+    return np.column_stack(
+        [ends[order[opening & (depth == needed)]], ends[order[~opening & (depth == needed - 1)]]]
+    )

@@ -1,0 +1,208 @@
+"""Risk control: the smallest threshold whose mean loss can be certified to meet a target."""
+
+import dataclasses
+from collections.abc import Collection
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Bools, Floats, as_floats, as_share, frozen
+from cp4gen.calibration.predictor import Guarantee, Schema
+from cp4gen.calibration.ranks import cases_needed
+from cp4gen.calibration.risk_bounds import BOUNDS, hoeffding_bentkus, least_rejected, wsr_test
+from cp4gen.calibration.risk_predictor import PROCEDURES, RiskPredictor, risk_guarantee
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
+from cp4gen.sets import Method
+
+# Our names for the family-wise corrections, and MAPIE's.
+_FWER = {"bonferroni": "bonferroni", "holm": "bonferroni_holm", "fixed_sequence": "fixed_sequence"}
+
+
+def control_risk(
+    losses: ArrayLike,
+    thresholds: ArrayLike,
+    target_risk: float,
+    procedure: str,
+    delta: float = 0.1,
+    bound: str = "wsr",
+    fwer: str = "holm",
+    *,
+    counted: ArrayLike | None = None,
+) -> "RiskControl":
+    """Certify thresholds from calibration losses (n, len(thresholds)) in [0, 1].
+
+    `procedure` is "crc", "rcps" (with `bound` "hoeffding", "bernstein" or "wsr") or "ltt" (with `fwer`
+    "bonferroni", "holm" or "fixed_sequence"). For a rate such as precision, whose cases differ from one
+    threshold to the next, `counted` marks the losses that count; only LTT can control that.
+
+    >>> scores = thresholds = np.arange(1, 20)
+    >>> control_risk(scores[:, None] > thresholds, thresholds, 0.1, "crc").threshold
+    18.0
+    """
+    _check_choice("procedure", procedure, PROCEDURES)
+    _check_choice("bound", bound, BOUNDS)
+    _check_choice("fwer", fwer, _FWER)
+    table, grid = as_floats(losses, "losses"), as_grid(thresholds)
+    if table.ndim != 2 or table.shape[1] != len(grid):
+        raise InputError(
+            f"The losses have shape {table.shape}. Give a row for each case and a column for each of "
+            f"the {len(grid)} thresholds."
+        )
+    mask = np.ones(table.shape, dtype=bool) if counted is None else np.array(counted, dtype=bool)
+    if mask.shape != table.shape:
+        raise InputError(f"counted has shape {mask.shape}. Give it the losses' shape, {table.shape}.")
+    table = np.where(mask, table, 0)
+    if table.size and not 0 <= table.min() <= table.max() <= 1:
+        case, column = np.argwhere(~((table >= 0) & (table <= 1)))[0]
+        raise InputError(
+            f"Case {case} (counting from 0) has the loss {table[case, column]:g}. Losses must lie from "
+            "0 to 1: cap them, and divide by the cap."
+        )
+    if procedure != "ltt":
+        _check_monotone(table, mask, grid, procedure)
+    settings = as_share(target_risk, "target_risk"), procedure, as_share(delta, "delta"), bound, fwer
+    return RiskControl(frozen(table), frozen(mask.sum(axis=0, dtype=float)), grid, *settings)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class RiskControl:
+    """What `control_risk` found. `counts` is the number of cases behind each threshold's risk."""
+
+    losses: Floats = dataclasses.field(repr=False)
+    counts: Floats = dataclasses.field(repr=False)
+    thresholds: Floats = dataclasses.field(repr=False)
+    target_risk: float
+    procedure: str
+    delta: float
+    bound: str
+    fwer: str
+
+    @property
+    def threshold(self) -> float | None:
+        """The smallest certified threshold. Where there is none, `advice` says what would help."""
+        return float(self.thresholds[self.certified][0]) if self.certified.any() else None
+
+    @property
+    def risk(self) -> Floats:
+        """The mean calibration loss at each threshold; NaN where no case counts."""
+        return np.asarray(self._totals / np.where(self.counts > 0, self.counts, np.nan))
+
+    @cached_property
+    def certified(self) -> Bools:
+        """Whether each threshold carries the promise."""
+        n, size = self.losses.shape
+        if not n:
+            return np.zeros(size, dtype=bool)
+        if self.procedure == "ltt":
+            from mapie.risk_control import control_fwer
+
+            p_values = hoeffding_bentkus(self._totals, self.counts, self.target_risk)
+            # MAPIE's fixed sequence starts at the first p-value, and ours at the largest threshold.
+            kept = control_fwer(p_values[::-1], self.delta, _FWER[self.fwer])
+            return frozen(np.isin(np.arange(size), size - 1 - kept))
+        if self.procedure == "crc":
+            passed = self._totals + 1 <= float(Fraction(str(self.target_risk)) * (n + 1))
+        elif self.bound == "wsr":
+            passed = wsr_test(self.losses, self.delta)(np.full(size, self.target_risk))
+        else:
+            passed = self.upper < self.target_risk
+        return frozen(np.logical_and.accumulate(passed[::-1])[::-1])
+
+    @cached_property
+    def upper(self) -> Floats:
+        """What the procedure holds against the target at each threshold: the risk plus its margin."""
+        n, size = self.losses.shape
+        if self.procedure == "crc" or not n:
+            return frozen(np.asarray((self._totals + 1) / (n + 1)))
+        if self.procedure == "rcps":
+            return frozen(np.minimum(BOUNDS[self.bound](self.losses, self.delta), 1))
+        shared = {"bonferroni": size, "holm": max(size - self.certified.sum(), 1), "fixed_sequence": 1}
+        level = self.delta / shared[self.fwer]
+        return frozen(
+            least_rejected(lambda r: hoeffding_bentkus(self._totals, self.counts, r) <= level, size)
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each threshold."""
+        columns = {"threshold": self.thresholds, "cases": self.counts.astype(int), "risk": self.risk}
+        return pd.DataFrame(columns | {"upper": self.upper, "certified": self.certified})
+
+    @property
+    def guarantee(self) -> Guarantee | None:
+        if self.threshold is None:
+            return None
+        cases = int(self.counts[self.certified][0])
+        return risk_guarantee("loss", self.target_risk, self.procedure, self.delta, cases)
+
+    @property
+    def advice(self) -> str:
+        """Why no threshold is certified and what would help, or "" where one is."""
+        if self.threshold is not None:
+            return ""
+        start, target = "No threshold can be certified", self.target_risk
+        if not self.counts.any():
+            return f"{start}: no calibration case counts towards this risk. Add cases that do."
+        best = int(np.nanargmin(self.risk))
+        if self.risk[best] >= target:
+            return (
+                f"{start}: the risk on the calibration cases never falls below {self.risk[best]:.3g}, and "
+                f"the target is {target:g}. Ask for less, improve the forecasts, or offer larger thresholds."
+            )
+        if self.procedure == "ltt" and self.fwer == "fixed_sequence" and self.upper.min() < target:
+            return f"{start}: the fixed sequence stops at the largest threshold, which fails. Use Holm."
+        remedy = "Add calibration cases, ask for less, or accept a larger δ."
+        if self.procedure == "crc":
+            remedy = f"Ask for less, or add cases: CRC needs {cases_needed(target)} even with no loss at all."
+        return (
+            f"{start}: the calibration cases are too few to show a risk below {target:g}. The least that "
+            f"they show is {self.upper.min():.3g}. {remedy}"
+        )
+
+    def predictor(self, method: Method, calibration: Forecasts, loss: str = "loss") -> RiskPredictor:
+        """The sets of `method` at the certified threshold, as a predictor that can be saved.
+
+        The losses must be those of `method` on `calibration`. `loss` names them in the promise.
+        """
+        if self.threshold is None:
+            raise InputError(self.advice)
+        if not isinstance(calibration, Forecasts) or len(calibration) != len(self.losses):
+            raise InputError(f"Give the Forecasts of the {len(self.losses)} cases that the losses came from.")
+        schema = Schema(len(calibration.outputs), calibration.outputs, calibration.log_scale)
+        cases = int(self.counts[self.certified][0])
+        settings = loss, self.target_risk, self.procedure, self.delta
+        return RiskPredictor(method, self.threshold, *settings, cases, schema)
+
+    @cached_property
+    def _totals(self) -> Floats:
+        return np.asarray(self.losses.sum(axis=0))
+
+
+def as_grid(thresholds: ArrayLike) -> Floats:
+    """Candidate thresholds, as a copy of our own."""
+    grid = as_floats(thresholds, "thresholds")
+    if grid.ndim != 1 or not grid.size or np.isnan(grid).any() or (grid[1:] < grid[:-1]).any():
+        raise InputError("Give the thresholds as a list of numbers in ascending order, with no NaN.")
+    return frozen(grid.copy())
+
+
+def _check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def _check_monotone(losses: Floats, counted: Bools, thresholds: Floats, procedure: str) -> None:
+    remedy = 'Use procedure="ltt", which takes any loss.'
+    if not counted.all():
+        raise InputError(f"{procedure.upper()} needs every case to count at every threshold. {remedy}")
+    rising = losses[:, 1:] > losses[:, :-1] + 1e-12
+    if rising.any():
+        case, column = np.argwhere(rising)[0]
+        raise InputError(
+            f"{procedure.upper()} needs a monotone loss, one that never rises with the threshold, but that "
+            f"of case {case} (counting from 0) rises after {thresholds[column]:g}. {remedy}"
+        )

@@ -1,0 +1,62 @@
+"""A method frozen at the threshold that risk control certified."""
+
+import dataclasses
+import math
+import os
+
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import as_count, as_share
+from cp4gen._saving import dumps, saved_as, write_atomically
+from cp4gen.calibration.predictor import Guarantee, Schema, check_parts
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
+from cp4gen.sets import Method, PredictionSets
+
+PROCEDURES = ("crc", "rcps", "ltt")
+INDEPENDENT = (
+    "they and new cases are independent draws from one distribution, and no setting was chosen by "
+    "looking at them"
+)
+
+
+def risk_guarantee(loss: str, target_risk: float, procedure: str, delta: float, cases: int) -> Guarantee:
+    claim = f"mean {loss} of new cases is at most {target_risk:g}"
+    if procedure == "crc":
+        return Guarantee(f"The {claim}, on average over calibrations.", cases)
+    return Guarantee(
+        f"In at least {100 * (1 - delta):.6g}% of calibrations, the {claim}.", cases, INDEPENDENT
+    )
+
+
+@saved_as("risk")
+@dataclasses.dataclass(frozen=True)
+class RiskPredictor:
+    """`loss` is the name of the loss, and `cases` the number of calibration cases."""
+
+    method: Method
+    threshold: float
+    loss: str
+    target_risk: float
+    procedure: str
+    delta: float
+    cases: int
+    schema: Schema
+
+    def __post_init__(self) -> None:
+        check_parts(self.method, self.schema or "nothing")
+        as_share(self.target_risk, "target_risk")
+        as_share(self.delta, "delta")
+        as_count(self.cases, "The number of cases")
+        if math.isnan(self.threshold) or self.procedure not in PROCEDURES or not isinstance(self.loss, str):
+            raise InputError("A risk-controlled predictor needs a threshold, a procedure and a loss's name")
+
+    @property
+    def guarantee(self) -> Guarantee:
+        return risk_guarantee(self.loss, self.target_risk, self.procedure, self.delta, self.cases)
+
+    def predict_set(self, ensembles: Forecasts | ArrayLike) -> PredictionSets:
+        return self.method.fit(self.schema.ensembles_of(ensembles)).at(self.threshold)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_atomically(path, dumps(self))

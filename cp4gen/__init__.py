@@ -1,5 +1,9 @@
 """Conformal prediction sets for ensembles. The names here, and `cp4gen.paper`, are the public API."""
 
+from cp4gen.analysis import diagnostics
+from cp4gen.analysis.categories import class_sets
+from cp4gen.analysis.events import control_warnings
+from cp4gen.analysis.losses import set_losses
 from cp4gen.analysis.sweep import sweep_k
 from cp4gen.analysis.tune import tune
 from cp4gen.calibration.conditional import ConditionalConformal
@@ -24,10 +28,14 @@ __all__ = [
     "Forecasts",
     "InputError",
     "SplitConformal",
+    "class_sets",
     "control_risk",
+    "control_warnings",
+    "diagnostics",
     "generate",
     "load",
     "read",
+    "set_losses",
     "sweep_k",
     "tune",
 ]

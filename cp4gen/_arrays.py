@@ -30,7 +30,7 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
     """Contiguous float64, without a copy where it already is. Masked entries become NaN."""
     try:
         if np.ma.isMaskedArray(values):
-            values = np.ma.asarray(values).astype(np.float64).filled(np.nan)
+            values = np.ma.filled(np.ma.asarray(values, dtype=np.float64), np.nan)
         array = np.asarray(values)
         if array.dtype.kind not in "cmM":
             return np.asarray(array, dtype=np.float64, order="C")

@@ -47,7 +47,7 @@ def encode(value: Any) -> Any:
         return value
     for name, cls in _CLASSES.items():
         if type(value) is cls:
-            fields = (field.name for field in dataclasses.fields(value) if field.init)
+            fields = (field.name for field in dataclasses.fields(cls) if field.init)
             return {"type": name} | {field: encode(getattr(value, field)) for field in fields}
     raise InputError(f"A {type(value).__name__} cannot be saved. Use one of cp4gen's own methods.")
 

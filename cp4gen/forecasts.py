@@ -188,7 +188,7 @@ def column_of(data: Forecasts, name: str) -> "pd.Series[Any]":
     for table in (data.labels, data.features):
         if name in table:
             return table[name]
-    known = ", ".join(dict.fromkeys([*data.labels, *data.features])) or "none"  # type: ignore[list-item]
+    known = ", ".join(dict.fromkeys([*data.labels, *data.features])) or "none"
     raise InputError(f"There is no label or feature named {name}. The columns are: {known}.")
 
 

@@ -112,7 +112,7 @@ def _nested(mixtures: list[tuple[ArrayLike, ArrayLike, ArrayLike]]) -> Ellipsoid
     units = np.sqrt(np.diagonal(shapes, axis1=-2, axis2=-1))
     values, vectors = np.linalg.eigh(shapes / units[..., None] / units[..., None, :])
     roots = units[..., None] * vectors * np.sqrt(np.maximum(values, np.finfo(float).eps))[..., None, :]
-    factors = np.linalg.qr(roots.swapaxes(-1, -2), mode="r").swapaxes(-1, -2)
+    factors = np.linalg.qr(roots.swapaxes(-1, -2)).R.swapaxes(-1, -2)
     diagonals = np.diagonal(factors, axis1=-2, axis2=-1)
     with np.errstate(divide="ignore"):
         offsets = np.log(np.abs(diagonals) * np.sqrt(2 * np.pi)).sum(axis=-1) - np.log(shares)

@@ -13,20 +13,18 @@ import numpy as np
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# Sums may be reordered so that they vectorise. Infinities and NaN keep their meaning.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-_VECTOR_SUMS = {"reassoc", "contract"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CALLEE: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
 
 
 def callee(function: _Function) -> _Function:
     """Compile a function that only kernels call."""
-    return cast(_Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(_Function, numba.njit(**_CALLEE)(function))
 
 
 def vector_callee(function: _Function) -> _Function:
-    """As `callee`, for loops whose sums may be taken in any fixed order."""
-    compile_ = numba.njit(no_cpython_wrapper=True, forceinline=True, fastmath=_VECTOR_SUMS, **_OPTIONS)
-    return cast(_Function, compile_(function))
+    """As `callee`, but sums may be reordered to vectorise. Infinities and NaN keep their meaning."""
+    return cast(_Function, numba.njit(fastmath={"reassoc", "contract"}, **_CALLEE)(function))
 
 
 def kernel(function: _Function) -> _Function:

@@ -47,7 +47,7 @@ def sweep_k(
     warn_if_nugget_dominates(method, calibration.ensembles)
     sweep = Sweep(method, calibration, test, wanted)
     rows: list[dict[str, float]] = []
-    for wave in sweep.waves():
+    for wave in sweep.waves(wanted):
         rows += run_all(_row, [(sweep, k, alpha) for k in wave], sweep.seconds(wave))
         if progress:
             progress(len(rows) / len(wanted))
@@ -58,7 +58,7 @@ class Sweep:
     """A split made ready for trials of `method` at each of `ks`."""
 
     def __init__(self, method: CP4Gen, calibration: Forecasts, test: Forecasts, ks: list[int]) -> None:
-        self.ks, self._dimensions = ks, len(calibration.outputs)
+        self._dimensions = len(calibration.outputs)
         if calibration.log_scale != test.log_scale:
             raise InputError("Only one of the two parts is on the log scale. Call log1p() before splitting.")
         named = set(calibration.outputs) == set(test.outputs)
@@ -76,10 +76,10 @@ class Sweep:
     def seconds(self, ks: list[int]) -> float:
         return sum(series.seconds(k) for series, _ in self._parts for k in ks)
 
-    def waves(self) -> Iterator[list[int]]:
+    def waves(self, ks: list[int]) -> Iterator[list[int]]:
         """The Ks in runs of about a second's work, between which progress can be shown."""
         wave, seconds = [], 0.0
-        for k in self.ks:
+        for k in ks:
             wave.append(k)
             seconds += self.seconds([k])
             if seconds > _WAVE_SECONDS:

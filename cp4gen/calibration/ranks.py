@@ -35,7 +35,7 @@ def covered_law(calibration: int, test: int, alpha: float) -> Floats:
     """
     rank = conformal_rank(calibration, alpha)
     if rank > calibration:
-        return np.eye(1, test + 1, test)[0]
+        return np.eye(1, test + 1, test).ravel()
     j = np.arange(test, dtype=float)
     ratios = (test - j) * (j + rank) / ((j + 1) * (test - j + calibration - rank))
     logs = np.concatenate([[0], np.cumsum(np.log(ratios))])

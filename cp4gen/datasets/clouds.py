@@ -9,7 +9,7 @@ from cp4gen.datasets.mixture import Mixture
 def modes_2d(x: Floats) -> Mixture:
     angles = 0.8 * x[:, None] + np.array([0.5, 2.6, 4.7])
     means = 2.1 * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
-    roots = _turned(angles + np.array([1.6, 0.9, 2.0]), 2) * np.array([0.62, 0.16])
+    roots = _turned(angles + np.array([1.6, 0.9, 2.0]), 2) * np.array([0.62, 0.11])
     return Mixture(1 + 0.15 * x[:, None] * np.array([1, 0, -1]), means, roots)
 
 

@@ -62,7 +62,7 @@ def generate(
         raise InputError(f"outliers must be a share from 0 to 1, not {outliers!r}.")
     _, d, truth = GENERATORS[name]
     n, size = as_count(cases, "The number of cases"), as_count(members, "The number of members")
-    world, model, strays = np.random.default_rng(as_count(seed, "The seed", least=0)).spawn(3)
+    model, world, strays = np.random.default_rng(as_count(seed, "The seed", least=0)).spawn(3)
     x = world.uniform(-1, 1, n)
     ensembles, outcomes = np.empty((n, size, d)), np.empty((n, d))
     for start in range(0, n, _BLOCK):

@@ -82,25 +82,29 @@ class Series:
         return dataclasses.replace(self._method, k=k)
 
 
-def warn_if_nugget_dominates(method: CP4Gen, ensembles: Floats) -> None:
-    """The nugget should only break ties. Judged on a few cases, as it is only advice."""
+def nugget_advice(method: CP4Gen, ensembles: Floats) -> str | None:
+    """A warning where the nugget does more than break ties. Judged on a few cases, as it is only advice."""
     if method.scale is not None or not len(ensembles):
-        return
+        return None
     sample = ensembles[:: -(-len(ensembles) // 32)].transpose(0, 2, 1).copy()
     widest = np.fmax.reduce(np.fmax.reduce(sample, axis=2) - np.fmin.reduce(sample, axis=2), axis=0)
     narrow = widest[(widest > 0) & (widest < 30 * math.sqrt(method.nugget))]
-    if narrow.size:
-        warnings.warn(
-            f"An output's members span only about {narrow.min():.2g}, near √nugget = "
-            f"{math.sqrt(method.nugget):.2g}, so the nugget shapes the sets. Pass scale=tuning.scale().",
-            CP4GenWarning,
-            stacklevel=3,
-        )
+    if not narrow.size:
+        return None
+    return (
+        f"An output's members span only about {narrow.min():.2g}, near √nugget = "
+        f"{math.sqrt(method.nugget):.2g}, so the nugget shapes the sets. Pass scale=tuning.scale()."
+    )
+
+
+def warn_if_nugget_dominates(method: CP4Gen, ensembles: Floats) -> None:
+    if advice := nugget_advice(method, ensembles):
+        warnings.warn(advice, CP4GenWarning, stacklevel=3)
 
 
 def _seconds(method: CP4Gen, ensembles: Floats) -> float:
     _, size, d = ensembles.shape
-    return FITTERS[method.fitter].seconds * size * d * (1 + (method.k if method.k < size else 0))
+    return float(FITTERS[method.fitter].seconds * size * d * (1 + (method.k if method.k < size else 0)))
 
 
 def _seed_and_fit(method: CP4Gen, ensembles: Floats) -> Mixtures:

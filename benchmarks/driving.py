@@ -1,0 +1,112 @@
+"""Start the dashboard and drive it in a browser. The browser tests use this too."""
+
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from playwright.sync_api import Locator, Page
+
+ROOT = Path(__file__).resolve().parents[1]
+PATIENCE_MS = 120_000
+
+# Counts finished runs, so that a wait cannot be satisfied by the run before.
+_WATCH = """() => {
+  if (window.cpRuns !== undefined) return;
+  window.cpRuns = 0;
+  const app = document.querySelector('[data-testid=stApp]');
+  new MutationObserver(() => { if (app.dataset.testScriptState === 'notRunning') window.cpRuns += 1 })
+    .observe(app, {attributeFilter: ['data-test-script-state']});
+}"""
+_SETTLED = """runs => {
+  const all = selector => [...document.querySelectorAll(selector)];
+  const charts = all('.cp-chart');
+  return document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+    && (window.cpRuns ?? 0) >= runs
+    && all('[data-testid=stMain] [data-testid=stElementContainer]').length > 0
+    && !all('[data-testid=stSkeleton], [data-stale=true]').length
+    && charts.length >= all('[class*=st-key-chart-]').length
+    && charts.every(chart => chart.cpDrawnText && chart.cpDrawnText === chart.cpText);
+}"""
+
+
+class Server(NamedTuple):
+    address: str
+    pid: int
+
+
+@contextmanager
+def serving(script: Path = ROOT / "app.py", env: Mapping[str, str] | None = None) -> Iterator[Server]:
+    """A fresh server on a free local port."""
+    with socket.socket() as probe:
+        probe.bind(("localhost", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
+    process = subprocess.Popen(
+        [*command, "--server.headless=true"], cwd=ROOT, env=env, stdout=subprocess.DEVNULL
+    )
+    try:
+        while True:
+            with socket.socket() as probe:
+                if probe.connect_ex(("localhost", port)) == 0:
+                    break
+            if process.poll() is not None:
+                raise RuntimeError("The server stopped while starting.")
+            time.sleep(0.02)
+        yield Server(f"http://localhost:{port}", process.pid)
+    finally:
+        process.kill()
+        process.wait()
+
+
+class Tab:
+    """A page of the dashboard, with waits that know when Streamlit and Plotly are done."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    def settle(self, runs: int = 0) -> "Tab":
+        for _ in range(2):  # a run may ask for another
+            self.page.wait_for_function(_SETTLED, arg=runs, timeout=PATIENCE_MS)
+            self.page.wait_for_timeout(120)
+        self.page.evaluate(_WATCH)
+        if self.page.get_by_test_id("stException").count():
+            raise AssertionError(f"{self.page.url} shows an exception.")
+        return self
+
+    def after(self, action: Callable[[], object]) -> "Tab":
+        """Do something that reruns the page, and wait for the result."""
+        runs = self.page.evaluate("window.cpRuns")
+        action()
+        return self.settle(runs + 1)
+
+    def control(self, key: str) -> Locator:
+        return self.page.locator(f".st-key-{key}")
+
+    def slider(self, key: str) -> Locator:
+        return self.control(key).get_by_role("slider")
+
+    def step(self, key: str, press: str = "ArrowRight") -> "Tab":
+        return self.after(lambda: self.slider(key).press(press))
+
+    def click(self, text: str) -> "Tab":
+        return self.after(self.page.get_by_text(text, exact=True).locator("visible=true").first.click)
+
+    def upload(self, path: Path) -> "Tab":
+        self.after(lambda: self.page.get_by_test_id("stSidebar").locator("[type=file]").set_input_files(path))
+        return self
+
+    def chart(self, name: str) -> Locator:
+        return self.page.locator(f'.cp-chart[data-name="{name}"]')
+
+    def plotted(self, name: str, expression: str) -> Any:
+        """A JavaScript expression of `plot`, the chart's Plotly div."""
+        return self.chart(name).evaluate(f"plot => {expression}")
+
+    @property
+    def text(self) -> str:
+        return self.page.get_by_test_id("stMain").inner_text()

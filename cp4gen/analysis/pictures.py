@@ -1,0 +1,174 @@
+"""The geometry of one case's set, and of many cases' intervals, ready to be drawn."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cp4gen._arrays import Bools, Floats, Ints, complete_members
+from cp4gen.sets import Ellipsoids, EllipsoidUnions, NestedSets, PredictionSets
+from cp4gen.sets.ellipsoids import DISTANCE, GAUSSIAN
+from cp4gen.sets.volume import outline_arcs
+
+MOST_MEMBERS, MOST_PIECES, MOST_BANDS = 500, 200, 1500
+_BOX_CORNERS = np.array([[0, 1, 1, 0, 0], [0, 0, 1, 1, 0]])
+
+
+class Profile(NamedTuple):
+    """In 1-d, the curves (pieces, points) that the threshold cuts at `level`.
+
+    They are densities, or scores where the cut would be too low to see or there is no density.
+    """
+
+    positions: Floats
+    heights: Floats
+    slots: Ints
+    level: float
+    is_density: bool
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Picture:
+    """A set in up to three outputs. Piece i is centres[i] + axes[i]·u for u in the unit ball.
+
+    A set that is not made of ellipsoids has no pieces and `is_box`. `clusters` is None where the method
+    has none. `outline` is the 2-d boundary with NaN between strokes, and `intervals` the 1-d set.
+    """
+
+    members: Floats
+    clusters: Ints | None
+    outcome: Floats | None
+    covered: bool
+    bounds: Floats
+    centres: Floats
+    axes: Floats
+    slots: Ints
+    is_box: bool
+    outline: Floats | None
+    intervals: Floats | None
+    profile: Profile | None
+    remarks: tuple[str, ...]
+
+    @property
+    def is_empty(self) -> bool:
+        return bool(np.isnan(self.bounds).any())
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(np.isinf(self.bounds).any())
+
+
+class Bands(NamedTuple):
+    """Many cases' intervals as rows of (x, low, high), and their outcomes."""
+
+    intervals: Floats
+    x: Floats
+    outcomes: Floats
+    covered: Bools
+    of: int
+
+
+def picture_of(
+    nested: NestedSets,
+    threshold: float,
+    members: Floats,
+    outcome: Floats | None = None,
+    outputs: Sequence[int] | None = None,
+) -> Picture:
+    """One case's set, or its exact shadow on `outputs` (by default the first three)."""
+    d = members.shape[1]
+    shown = list(range(min(d, 3)) if outputs is None else outputs)
+    sets, remarks = nested.at(threshold), []
+    bounds = sets.bounds()[0, shown]
+    centres, axes, slots = _pieces(sets, shown)
+    is_box = not isinstance(sets, EllipsoidUnions) and bool(np.isfinite(bounds).all())
+    outline = None
+    if len(shown) == 2:
+        outline = np.take_along_axis(bounds, _BOX_CORNERS, axis=1).T if is_box else _outline(centres, axes)
+    if len(shown) == 3 and len(slots) > MOST_PIECES:
+        remarks.append(f"{MOST_PIECES} of {len(slots):,} pieces drawn")
+        centres, axes, slots = (array[_spaced(len(array), MOST_PIECES)] for array in (centres, axes, slots))
+    kept = np.flatnonzero(complete_members(members))
+    if len(kept) > MOST_MEMBERS:
+        remarks.append(f"{MOST_MEMBERS} of {len(kept):,} members drawn")
+        kept = kept[_spaced(len(kept), MOST_MEMBERS)]
+    assignments = getattr(nested, "assignments", None)
+    known = outcome is not None and not np.isnan(outcome).any()
+    return Picture(
+        members=members[kept][:, shown],
+        clusters=None if assignments is None else assignments[0, kept],
+        outcome=outcome[shown] if outcome is not None and known else None,
+        covered=known and bool(sets.contains(np.reshape(np.asarray(outcome), (1, d)))[0]),
+        bounds=bounds,
+        centres=centres,
+        axes=axes,
+        slots=slots,
+        is_box=is_box,
+        outline=outline,
+        intervals=sets.intervals()[0] if d == 1 else (bounds if len(shown) == 1 else None),
+        profile=_profile(nested, threshold, members[kept, 0], bounds[0]) if d == 1 else None,
+        remarks=tuple(remarks),
+    )
+
+
+def bands_of(nested: NestedSets, threshold: float, x: Floats, outcomes: Floats) -> Bands:
+    """The 1-d sets of the cases whose x is known, thinned evenly where there are many."""
+    known = np.flatnonzero(np.isfinite(x))
+    cases = known[_spaced(len(known), MOST_BANDS)]
+    sets = nested[cases].at(threshold)
+    intervals = sets.intervals()
+    rows = np.concatenate([np.empty((0, 2)), *intervals])
+    places = np.repeat(x[cases], [len(each) for each in intervals])
+    covered = sets.contains(outcomes[cases])
+    return Bands(np.column_stack([places, rows]), x[cases], outcomes[cases, 0], covered, len(x))
+
+
+def _spaced(count: int, most: int) -> Ints:
+    return np.arange(count) if count <= most else np.arange(most) * count // most
+
+
+def _pieces(sets: PredictionSets, shown: list[int]) -> tuple[Floats, Floats, Ints]:
+    if not isinstance(sets, EllipsoidUnions):
+        return np.empty((0, len(shown))), np.empty((0, len(shown), len(shown))), np.empty(0, dtype=np.int64)
+    slots = np.flatnonzero(np.isfinite(sets.radii[0]))
+    factors = sets.nested.factors[0]
+    roots = np.broadcast_to(factors, (sets.radii.shape[1], *factors.shape[1:]))[slots][:, shown]
+    # An ellipsoid's shadow has the chosen rows of its factor; QR makes them triangular again.
+    lower = np.linalg.qr(roots.swapaxes(1, 2))[1].swapaxes(1, 2)
+    lower = lower * np.sign(np.diagonal(lower, axis1=1, axis2=2))[:, None, :]
+    return sets.centres[0, slots][:, shown], lower * sets.radii[0, slots, None, None], slots
+
+
+def _outline(centres: Floats, axes: Floats) -> Floats:
+    visible = (axes[:, 0, 0] > 0) & (axes[:, 1, 1] > 0)
+    arcs = outline_arcs(centres[None], axes[None], visible[None].astype(float))
+    steps = np.ceil((arcs[:, 3] - arcs[:, 2]) * 12).astype(int) + 1
+    arc = np.repeat(np.arange(len(arcs)), steps + 2)
+    share = (np.arange(len(arc)) - (np.cumsum(steps + 2) - steps - 2)[arc]) / steps[arc]
+    angles = np.where(share > 1, np.nan, arcs[arc, 2] + share * (arcs[arc, 3] - arcs[arc, 2]))
+    piece = arcs[arc, 1].astype(int)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(centres[piece] + np.einsum("pij,pj->pi", axes[piece], circle))
+
+
+def _profile(nested: NestedSets, threshold: float, members: Floats, bounds: Floats) -> Profile:
+    if not isinstance(nested, Ellipsoids) or nested.tail == DISTANCE:
+        ends = np.concatenate([members, bounds[np.isfinite(bounds)]])
+        grid = ends.min() + (np.ptp(ends) or 1) * np.linspace(-1, 2, 901)
+        positions = np.union1d(grid, ends)
+        return Profile(
+            positions[None], nested.score_grid(positions[:, None]), np.array([0]), threshold, False
+        )
+    slots = np.flatnonzero(np.isfinite(nested.offsets[0]))
+    slots = slots[_spaced(len(slots), MOST_PIECES)]
+    sigma = np.broadcast_to(nested.factors[0, :, 0, 0], nested.offsets[0].shape)[slots]
+    centres, offsets = nested.centres[0, slots], nested.offsets[0, slots]
+    radii = np.nan_to_num(nested.at(threshold).radii[0, slots], nan=0, posinf=0)
+    reach = np.maximum(4.5 if nested.tail == GAUSSIAN else 9, 1.5 * radii) * sigma
+    positions = centres + reach[:, None] * np.linspace(-1, 1, 81)
+    alone = Ellipsoids(centres[:, None], sigma[:, None, None, None], offsets[:, None], nested.tail)
+    scores = alone.score_grid(positions[:, :, None])
+    if threshold - np.median(offsets) < 7 or threshold == np.inf:
+        return Profile(positions, np.exp(-scores), slots, float(np.exp(min(-threshold, 700))), True)
+    return Profile(positions, scores, slots, threshold, False)

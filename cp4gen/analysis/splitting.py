@@ -1,0 +1,44 @@
+"""A recipe for dividing cases into tuning, calibration and test parts."""
+
+import dataclasses
+
+import numpy as np
+
+from cp4gen._arrays import Ints
+from cp4gen.forecasts import Forecasts, split_cases
+
+
+@dataclasses.dataclass(frozen=True)
+class Splitting:
+    """Shares of tuning and test cases; the rest calibrate. Other fields are those of `Forecasts.split`."""
+
+    tuning: float = 0.2
+    test: float = 0.4
+    seed: int = 0
+    order: str | bool = False
+    groups: str | None = None
+
+    def shares(self, data: Forecasts) -> tuple[float, ...]:
+        """What to pass to `Forecasts.split`: two shares where the data names its own test cases."""
+        if given_test(data) is None:
+            return self.tuning, round(1 - self.tuning - self.test, 10), self.test
+        tuning = round(self.tuning / (1 - self.test), 4)
+        return tuning, round(1 - tuning, 4)
+
+    def positions(self, data: Forecasts) -> tuple[Ints, Ints, Ints]:
+        """Where each part's cases are in `data`."""
+        test, shares = given_test(data), self.shares(data)
+        pool = data if test is None else data[~test]
+        parts = split_cases(pool, shares, seed=self.seed, order=self.order, groups=self.groups)
+        if test is None:
+            return parts[0], parts[1], parts[2]
+        rest = np.flatnonzero(~test)
+        return rest[parts[0]], rest[parts[1]], np.flatnonzero(test)
+
+
+def given_test(data: Forecasts) -> np.ndarray | None:
+    """(n,): the test cases, where a label named split holds both calibration and test and nothing else."""
+    labels = data.labels
+    if "split" not in labels or set(labels["split"].unique()) != {"calibration", "test"}:
+        return None
+    return (labels["split"] == "test").to_numpy()

@@ -1,0 +1,183 @@
+"""Coverage, volume and complexity against K."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cp4gen.plots import theme
+from cp4gen.plots.theme import Figure, Trace
+
+Row = Mapping[str, float]
+_DOMAINS = [0, 0.29], [0.355, 0.645], [0.71, 1]
+_FORMATS = {"coverage": ".1%"}
+
+
+class Curve(NamedTuple):
+    """One fitter's rows of a sweep, in the order of K. `name` picks the colour."""
+
+    name: str
+    label: str
+    rows: Sequence[Row]
+
+    def column(self, key: str) -> np.ndarray:
+        return np.array([row[key] for row in self.rows], dtype=float)
+
+
+class Level(NamedTuple):
+    """A method that has no K, drawn as a flat line."""
+
+    name: str
+    label: str
+    row: Row
+
+
+def draw_curves(
+    curves: Sequence[Curve], levels: Sequence[Level], k: int | None, members: int, alpha: float, size: str
+) -> Figure:
+    """The first curve is the one in use, and `k` its current K. `size` is the volume's name."""
+    first = levels[0].row
+    panels = [
+        ("coverage", None, "Coverage", f"target {1 - alpha:.0%}; 19 in 20 fall in the band"),
+        ("volume", "median_volume", size[0].upper() + size[1:], "mean ─ median ┄"),
+        ("complexity", "intervals" if "intervals" in first else None, "Complexity", "pieces per set"),
+    ]
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    for i, (key, second, title, hint) in enumerate(panels):
+        s = str(i + 1) if i else ""
+        drawn, axis = against_k(curves, levels, key, second, k, members)
+        traces += [trace | {"xaxis": f"x{s}", "yaxis": f"y{s}"} for trace in drawn]
+        layout[f"xaxis{s}"] = k_axis(members) | {"domain": _DOMAINS[i], "anchor": f"y{s}"}
+        layout[f"yaxis{s}"] = axis | {"anchor": f"x{s}"}
+        hint = "pieces ─ disjoint intervals ┄" if second == "intervals" else hint
+        layout["annotations"].append(
+            heading(title, hint + ", log axis" * (axis["type"] == "log"), _DOMAINS[i][0], 1)
+        )
+        if k is not None:
+            line = {"type": "line", "xref": f"x{s}", "x0": k, "x1": k, "yref": "paper", "y0": 0, "y1": 1}
+            layout["shapes"].append(line | {"line": {"color": theme.MUTED, "width": 1}, "layer": "below"})
+    low, high, target = first["coverage_low"], first["coverage_high"], 1 - alpha
+    across = {"xref": "x domain", "x0": 0, "x1": 1, "yref": "y", "layer": "below"}
+    layout["shapes"] += [
+        across | {"type": "rect", "y0": low, "y1": high, "fillcolor": theme.BAND, "line": {"width": 0}},
+        across | {"type": "line", "y0": target, "y1": target, "line": {"color": theme.INK, "width": 1}},
+    ]
+    seen = [
+        low,
+        high,
+        target,
+        *(row["coverage"] for c in curves for row in c.rows),
+        *(v.row["coverage"] for v in levels),
+    ]
+    margin = max(0.3 * (high - low), 0.01)
+    ends = [min(low - 2 * margin, min(seen) - margin / 2), max(high + 2 * margin, max(seen) + margin / 2)]
+    layout["yaxis"] |= {"tickformat": ".1~%", "range": [max(ends[0], -0.01), min(ends[1], 1.008)]}
+    legend = {"x": 0.715, "y": 0.88, "yanchor": "top", "orientation": "v", "itemclick": False}
+    legend |= {"itemdoubleclick": False, "font": {"size": 11}}
+    margins = {"l": 56, "r": 12, "t": 26, "b": 36}
+    return theme.figure(traces, hovermode="x", dragmode=False, legend=legend, margin=margins, **layout)
+
+
+def against_k(
+    curves: Sequence[Curve],
+    levels: Sequence[Level],
+    key: str,
+    second: str | None,
+    k: int | None,
+    members: int,
+) -> tuple[list[Trace], dict[str, Any]]:
+    """One chart's traces, ending with the marker of the current K, and its vertical axis."""
+    traces: list[Trace] = []
+    for column, dash in [(key, "solid")] + [(second, "dot")] * (second is not None):
+        assert column is not None
+        named = key == "complexity" and dash == "solid"
+        for curve in curves:
+            colour, word = (
+                theme.method_colour(curve.name),
+                column.split("_")[0] if dash == "dot" else curve.label,
+            )
+            traces.append(
+                {
+                    "x": curve.column("k"),
+                    "y": curve.column(column),
+                    "mode": "lines+markers" if dash == "solid" else "lines",
+                    "name": curve.label,
+                    "showlegend": named,
+                    "line": {"color": colour, "width": 2 if dash == "solid" else 1.4, "dash": dash},
+                    "marker": {"size": 4},
+                    "hovertemplate": f"{word}: %{{y:{_FORMATS.get(key, '.3~g')}}}<extra></extra>",
+                }
+            )
+        traces += [
+            {
+                "x": [0.5, 1.1 * members + 0.5],
+                "y": np.full(2, level.row[column]),
+                "mode": "lines",
+                "name": level.label,
+                "showlegend": named,
+                "hoverinfo": "skip",
+                "line": {
+                    "color": theme.method_colour(level.name),
+                    "width": 1.8 if dash == "solid" else 1.2,
+                    "dash": dash,
+                },
+            }
+            for level in levels
+        ]
+    values = np.concatenate([trace["y"] for trace in traces])
+    values = values[np.isfinite(values) & (values > 0)]
+    wide = values.size and values.max() > 8 * values.min() and (key == "volume" or members > 100)
+    axis: dict[str, Any] = {"type": "log" if wide else "linear", "fixedrange": True, "nticks": 6}
+    if wide:
+        axis |= log_ticks(values.min(), values.max())
+    elif key != "coverage":
+        axis["range"] = [0, 1.08 * values.max() if values.size else 1]
+    current = [row[key] for row in curves[0].rows if row["k"] == k] if curves else []
+    colour = theme.method_colour(curves[0].name) if curves else theme.MUTED
+    marker = {"size": 11, "color": colour, "line": {"width": 2, "color": theme.PAPER}}
+    traces.append(
+        {
+            "x": [k],
+            "y": current,
+            "mode": "markers",
+            "marker": marker,
+            "showlegend": False,
+            "hoverinfo": "skip",
+        }
+    )
+    return [trace | {"type": "scatter"} for trace in traces], axis
+
+
+def log_ticks(low: float, high: float) -> dict[str, Any]:
+    """A few round ticks for a log axis, written as the other numbers are."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    steps = (1, 2, 5) if high < 60 * low else (1, 3) if high < 600 * low else (1,)
+    ticks = [float(f"{step}e{power}") for power in powers[:: 1 + len(powers) // 8] for step in steps]
+    texts = [f"{t:,g}" if 1e-3 <= t < 1e6 else theme.number(t).replace(".00", "") for t in ticks]
+    return {"tickvals": ticks, "ticktext": texts}
+
+
+def k_axis(members: int) -> dict[str, Any]:
+    axis = {"title": {"text": "K", "standoff": 2}, "fixedrange": True, "showgrid": False, "hoverformat": "d"}
+    if members > 60:
+        ticks = [t for power in range(5) for t in (10**power, 3 * 10**power) if t <= members]
+        return axis | {"type": "log", "range": [-0.08, float(np.log10(members)) + 0.08], "tickvals": ticks}
+    step = 1 if members <= 12 else 5 if members <= 40 else 10
+    ticks = sorted({1, *range(step, members + 1, step)})
+    return axis | {"type": "linear", "range": [0.4, members + 0.6], "tickvals": ticks}
+
+
+def heading(title: str, hint: str, x: float, y: float) -> dict[str, Any]:
+    """A chart's title, with a quieter note after it."""
+    text = f'<b>{title}</b>  <span style="color:{theme.MUTED};font-size:12px">{hint}</span>'
+    return {
+        "text": text,
+        "xref": "paper",
+        "yref": "paper",
+        "x": x,
+        "y": y,
+        "xanchor": "left",
+        "yanchor": "bottom",
+    }

@@ -1,0 +1,123 @@
+"""What the 1-d, 2-d and 3-d drawings of a set have in common."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cp4gen._arrays import Floats, Ints
+from cp4gen.analysis.pictures import Bands, Picture
+from cp4gen.plots import theme
+from cp4gen.plots.theme import Trace
+
+_GAP, _MARGIN, _STEP = 0.035, 1.4, 1.25
+
+
+class Panel(NamedTuple):
+    """One method's set. `name` picks the colour and `title`, which may hold HTML, heads the panel."""
+
+    picture: Picture
+    name: str
+    title: str = ""
+    bands: Bands | None = None
+
+    @property
+    def colour(self) -> str:
+        return theme.method_colour(self.name)
+
+    def by_colour(self, slots: Ints) -> list[tuple[str, np.ndarray]]:
+        """Each colour with a mask of the slots that take it. The list's length does not depend on K."""
+        if self.picture.clusters is None:
+            return [(self.colour, np.ones(len(slots), dtype=bool))]
+        palette = theme.CLUSTER_COLOURS
+        return [(colour, slots % len(palette) == i) for i, colour in enumerate(palette)]
+
+
+def domain(index: int, count: int) -> list[float]:
+    width = (1 - _GAP * (count - 1)) / count
+    return [index * (width + _GAP), min(1.0, index * (width + _GAP) + width)]
+
+
+def suffix(index: int) -> str:
+    """Plotly's axes are x, x2, x3…"""
+    return str(index + 1) if index else ""
+
+
+def member_marker(panel: Panel, size: float) -> dict[str, Any]:
+    clusters, palette = panel.picture.clusters, theme.CLUSTER_COLOURS
+    colour = panel.colour if clusters is None else [palette[c % len(palette)] for c in clusters.tolist()]
+    crowded = len(panel.picture.members) > 100
+    return {
+        "size": size * (0.6 if crowded else 1),
+        "color": colour,
+        "line": {"width": 0.6, "color": theme.PAPER},
+    }
+
+
+def outcome_trace(picture: Picture, size: float) -> Trace:
+    """The outcome's marker and label, without its position."""
+    word, colour, symbol = (
+        ("covered", theme.COVERED, theme.COVERED_SYMBOL)
+        if picture.covered
+        else ("missed", theme.MISSED, theme.MISSED_SYMBOL)
+    )
+    return {
+        "mode": "markers",
+        "name": f"outcome, {word}",
+        "marker": {
+            "size": size,
+            "symbol": symbol,
+            "color": colour,
+            "line": {"width": 1.5, "color": theme.PAPER},
+        },
+    }
+
+
+def captions(panel: Panel, left: float, right: float) -> list[dict[str, Any]]:
+    """The title and verdict above a panel, and any remark inside it."""
+    picture = panel.picture
+    verdict = ""
+    if picture.outcome is not None:
+        colour, words = (theme.COVERED, "◆ covered") if picture.covered else (theme.MISSED, "✖ missed")
+        verdict = f'outcome <span style="color:{colour}"><b>{words}</b></span>'
+    remarks = list(picture.remarks)
+    if picture.is_whole:
+        remarks.append("The set is the whole space")
+    elif picture.is_empty:
+        remarks.append("The set is empty: no point scores within the threshold")
+    elif not np.ptp(picture.bounds, axis=1).any():
+        remarks.append("The set is a single point")
+    if panel.bands is not None and len(panel.bands.x) < panel.bands.of:
+        remarks.append(f"{len(panel.bands.x):,} of {panel.bands.of:,} cases drawn")
+    paper = {"xref": "paper", "yref": "paper", "y": 1}
+    above = paper | {"yanchor": "bottom", "yshift": 2}
+    note = {
+        "yanchor": "top",
+        "xanchor": "left",
+        "align": "left",
+        "font": {"size": 12},
+        "bgcolor": theme.PAPER,
+    }
+    return [
+        above | {"x": left, "xanchor": "left", "text": panel.title, "visible": bool(panel.title)},
+        above | {"x": right, "xanchor": "right", "text": verdict, "visible": bool(verdict)},
+        paper | note | {"x": left, "text": "<br>".join(remarks), "visible": bool(remarks)},
+    ]
+
+
+def window(pictures: list[Picture]) -> Floats:
+    """(outputs, 2): shared ranges round the members and outcome.
+
+    They widen in steps to hold the sets, so small changes of K or alpha leave the axes still.
+    """
+    first = pictures[0]
+    points = first.members if first.outcome is None else np.vstack([first.members, first.outcome])
+    middle, half = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0) / 2
+    ends = np.concatenate([picture.bounds for picture in pictures], axis=1)
+    reach = np.where(np.isfinite(ends), np.abs(ends - middle[:, None]), 0).max(axis=1)
+    # Where the members hardly vary the sets give the scale; otherwise they may widen it only so far.
+    least = np.where(np.isfinite(ends), np.abs(ends - middle[:, None]), np.inf)
+    least = np.nan_to_num(least.reshape(len(half), -1, 2).max(axis=2).min(axis=1), posinf=0)
+    half = np.where(half > least / 6, half, least)
+    half = np.where(half > 0, half, np.maximum(1, np.abs(middle) / 10))
+    steps = np.ceil(np.log(np.clip(1.02 * reach / half / _MARGIN, 1, 5)) / np.log(_STEP))
+    return np.asarray(middle[:, None] + (half * _MARGIN * _STEP**steps)[:, None] * [-1, 1])

@@ -1,0 +1,201 @@
+"""Densities or scores, the threshold that cuts them, and the intervals; beside them, every case's set."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cp4gen._arrays import Floats
+from cp4gen.analysis.pictures import Profile
+from cp4gen.plots import theme
+from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
+from cp4gen.plots.theme import Figure, Trace
+
+_BANDS_SHARE = 0.62
+
+
+class Along(NamedTuple):
+    """The bands' axis: its name, and where on it the case shown lies."""
+
+    name: str
+    here: float
+
+
+def draw_1d(panels: Sequence[Panel], title: str, ends: Floats, along: Along | None) -> Figure:
+    """With bands, the case is drawn on its side, so that both share the output's axis."""
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    value, height = ("y", "x") if along else ("x", "y")
+    if along:
+        ends = _band_range(panels, ends)
+    for i, panel in enumerate(panels):
+        s, (left, right) = suffix(i), domain(i, len(panels))
+        case, axis, label = _case(panel, ends, value, height)
+        traces += [trace | {"type": "scatter", "xaxis": f"x{s}", "yaxis": f"y{s}"} for trace in case]
+        shared = {"range": ends.tolist(), "anchor": f"{height}{s}"} | ({"matches": value} if i else {})
+        layout[f"{value}axis{s}"] = shared | {"title": {"text": title}}
+        layout[f"{height}axis{s}"] = axis | {"anchor": f"{value}{s}"}
+        layout[f"xaxis{s}"]["domain"] = [left + 0.03 * (i > 0 and not along), right]
+        if label is not None:
+            place = (
+                {"textangle": 90, "xanchor": "left", "yanchor": "top"}
+                if along
+                else {"xanchor": "right", "yanchor": "bottom"}
+            )
+            layout["annotations"].append(
+                {height: label, f"{height}ref": f"{height}{s}", value: 1, f"{value}ref": f"{value}{s} domain"}
+                | {"text": "threshold", "font": {"size": 11}, "bgcolor": theme.PAPER}
+                | place
+            )
+        if along:
+            b, cut = suffix(len(panels) + i), left + _BANDS_SHARE * (right - left)
+            traces += [
+                trace | {"type": "scatter", "xaxis": f"x{b}", "yaxis": f"y{s}"}
+                for trace in _bands(panel, ends)
+            ]
+            layout[f"xaxis{s}"]["domain"] = [cut + 0.008, right]
+            layout[f"xaxis{b}"] = {
+                "domain": [left, cut],
+                "anchor": f"y{s}",
+                "title": {"text": f"all test cases, by {theme.plain(along.name)}"},
+            } | ({"matches": f"x{suffix(len(panels))}"} if i else {})
+            layout[f"xaxis{s}"]["title"] = {"text": f"this case: {axis['title']['text']}"}
+            layout[f"yaxis{s}"] |= {"anchor": f"x{b}"} | ({"title": {}, "showticklabels": False} if i else {})
+            if np.isfinite(along.here):
+                line = {
+                    "type": "line",
+                    "line": {"color": theme.INK, "width": 1},
+                    "y0": 0,
+                    "y1": 1,
+                    "yref": "paper",
+                }
+                layout["shapes"].append(line | {"xref": f"x{b}", "x0": along.here, "x1": along.here})
+    return theme.figure(traces, hovermode="closest", **layout)
+
+
+def _case(
+    panel: Panel, ends: Floats, value: str, height: str
+) -> tuple[list[Trace], dict[str, Any], float | None]:
+    """The traces, the height's axis, and the threshold's place on it if it has one."""
+    picture = panel.picture
+    profile = picture.profile or Profile(np.empty((0, 2)), np.empty((0, 2)), np.empty(0, int), np.nan, True)
+    base, top = _heights(profile)
+    rug, bar, floor = (base - share * (top - base) for share in (0.07, 0.16, 0.23))
+    assert picture.intervals is not None
+    far = 50 * np.ptp(ends)
+    intervals = np.nan_to_num(picture.intervals, nan=np.nan, neginf=ends[0] - far, posinf=ends[1] + far)
+    line = {"mode": "lines", "hoverinfo": "skip"}
+    hover = {"hovertemplate": f"%{{{value}:.4~g}}"}
+    outcome = np.empty(0) if picture.outcome is None else picture.outcome
+    level = profile.level if np.isfinite(profile.level) and not picture.is_whole else None
+    traces: list[Trace] = [
+        line
+        | {
+            value: theme.strokes(intervals[:, [0, 1, 1, 0]]),
+            height: theme.strokes(np.tile([bar, bar, top, top], (len(intervals), 1))),
+            "fill": "toself",
+            "fillcolor": theme.faded(panel.colour, 0.13),
+            "line": {"width": 0},
+        },
+        *(
+            line
+            | {
+                value: theme.strokes(profile.positions[chosen]),
+                height: theme.strokes(profile.heights[chosen]),
+                "line": {"color": colour, "width": 1.8},
+            }
+            for colour, chosen in panel.by_colour(profile.slots)
+        ),
+        line
+        | {
+            value: [ends[0] - far, ends[1] + far] if level is not None else [],
+            height: [level, level],
+            "line": {"color": theme.INK, "width": 1.2, "dash": "4px,3px"},
+        },
+        hover
+        | {
+            "mode": "lines",
+            "name": "set",
+            value: theme.strokes(intervals),
+            height: np.full(3 * len(intervals), bar),
+            "line": {"color": panel.colour, "width": 7},
+        },
+        hover
+        | {
+            "mode": "markers",
+            "name": "member",
+            value: picture.members[:, 0],
+            height: np.full(len(picture.members), rug),
+            "marker": member_marker(panel, 7),
+        },
+        hover | outcome_trace(picture, 14) | {value: outcome, height: [bar]},
+    ]
+    ticks = sorted({float(f"{base + share * (top - base):.1g}") for share in (0, 0.4, 0.8)})
+    axis = {
+        "range": [floor, top],
+        "fixedrange": True,
+        "showgrid": False,
+        "tickvals": [tick for tick in ticks if 0 <= (tick - base) / (top - base) <= 1],
+        "title": {"text": "density" if profile.is_density else "score"},
+    }
+    return traces, axis, level
+
+
+def _heights(profile: Profile) -> tuple[float, float]:
+    """The axis from the base to the top. Scores run downwards, so that likely values stand high."""
+    if not profile.heights.size:
+        return 0.0, 1.0
+    if profile.is_density:
+        peaks = profile.heights.max(axis=1)
+        # A lone member's spike would flatten the rest, so it runs off the top.
+        tallest = peaks[peaks <= 8 * np.sort(peaks)[(len(peaks) - 1) // 2]].max()
+        return 0.0, 1.1 * max(float(tallest), profile.level)
+    best = float(profile.heights.min())
+    depth = abs(profile.level - best) if np.isfinite(profile.level) else 0
+    depth = depth or float(np.ptp(profile.heights)) / 8 or 1
+    base = max(best, profile.level if np.isfinite(profile.level) else best) + depth
+    return base, min(best, profile.level) - 0.15 * depth
+
+
+def _bands(panel: Panel, ends: Floats) -> list[Trace]:
+    bands = panel.bands
+    assert bands is not None
+    x, rows = (
+        bands.intervals[:, [0, 0]],
+        np.clip(bands.intervals[:, 1:], *(ends + np.ptp(ends) * np.array([-9, 9]))),
+    )
+    hit, miss = bands.covered, ~bands.covered
+    dots = {"mode": "markers", "hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
+    # Covered outcomes are many: as strokes of no length they cost one path, not one node each.
+    specks = np.repeat(np.column_stack([bands.x[hit], bands.outcomes[hit]])[:, :, None], 2, axis=2)
+    specks[:, 1] += np.ptp(ends) * np.array([-0.0025, 0.0025])
+    lines = {"mode": "lines", "hoverinfo": "skip"}
+    return [
+        lines
+        | {
+            "x": theme.strokes(x),
+            "y": theme.strokes(rows),
+            "line": {"color": theme.faded(panel.colour, 0.4), "width": 2},
+        },
+        lines
+        | {
+            "x": theme.strokes(specks[:, 0]),
+            "y": theme.strokes(specks[:, 1]),
+            "line": {"color": theme.INK, "width": 1.8},
+        },
+        dots
+        | {
+            "name": "missed",
+            "x": bands.x[miss],
+            "y": bands.outcomes[miss],
+            "marker": {"size": 6, "symbol": theme.MISSED_SYMBOL, "color": theme.MISSED},
+        },
+    ]
+
+
+def _band_range(panels: Sequence[Panel], ends: Floats) -> Floats:
+    """The outcomes' range with a margin, which no setting moves."""
+    bands, picture = panels[0].bands, panels[0].picture
+    values = np.concatenate([[] if bands is None else bands.outcomes, picture.members[:, 0]])
+    margin = 0.14 * np.ptp(values)
+    return np.array([values.min() - margin, values.max() + margin]) if margin else ends

@@ -1,0 +1,77 @@
+"""Filled ellipses under their union's outline."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cp4gen._arrays import Floats
+from cp4gen.plots import theme
+from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
+from cp4gen.plots.theme import Figure, Trace
+
+
+def draw_2d(panels: Sequence[Panel], titles: list[str], ranges: Floats, units: Floats) -> Figure:
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {}
+    for i, panel in enumerate(panels):
+        s = suffix(i)
+        traces += [
+            trace | {"type": "scatter", "xaxis": f"x{s}", "yaxis": f"y{s}"}
+            for trace in _traces(panel, ranges)
+        ]
+        across = {"domain": domain(i, len(panels)), "anchor": f"y{s}", "title": {"text": titles[0]}}
+        layout[f"xaxis{s}"] = across | {"range": ranges[0].tolist()} | ({"matches": "x"} if i else {})
+        layout[f"yaxis{s}"] = {"anchor": f"x{s}", "range": ranges[1].tolist()} | (
+            {"matches": "y", "showticklabels": False}
+            if i
+            else {"title": {"text": titles[1]}, "scaleanchor": "x", "scaleratio": float(units[0] / units[1])}
+        )
+    return theme.figure(traces, hovermode="closest", **layout)
+
+
+def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
+    picture = panel.picture
+    many = len(picture.slots) > 60
+    angles = np.linspace(0, 2 * np.pi, 25 if many else 73)
+    rims = picture.centres[:, :, None] + picture.axes @ np.stack([np.cos(angles), np.sin(angles)])
+    filled = {"mode": "lines", "fill": "toself", "hoverinfo": "skip"}
+    traces: list[Trace] = [
+        filled
+        | {
+            "x": theme.strokes(rims[chosen, 0]),
+            "y": theme.strokes(rims[chosen, 1]),
+            "fillcolor": theme.faded(colour, 0.18),
+            "line": {"color": theme.faded(colour, 0.45), "width": 0 if many else 0.8, "simplify": False},
+        }
+        for colour, chosen in panel.by_colour(picture.slots)
+    ]
+    assert picture.outline is not None
+    outline = picture.outline
+    if picture.is_whole:
+        outline = ranges.mean(axis=1) + 50 * np.ptp(ranges, axis=1) * np.array(
+            [[-1, -1], [1, -1], [1, 1], [-1, 1]]
+        )
+    outcome = np.empty((0, 2)) if picture.outcome is None else picture.outcome[None]
+    hover = {"hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
+    return [
+        *traces,
+        filled
+        | {
+            "name": "outline",
+            "x": outline[:, 0],
+            "y": outline[:, 1],
+            "fill": "toself" if picture.is_box or picture.is_whole else "none",
+            "fillcolor": theme.faded(panel.colour, 0.18),
+            "line": {"color": panel.colour, "width": 2, "simplify": False},
+        },
+        hover
+        | {
+            "mode": "markers",
+            "name": "member",
+            "x": picture.members[:, 0],
+            "y": picture.members[:, 1],
+            "marker": member_marker(panel, 7),
+        },
+        hover | outcome_trace(picture, 15) | {"x": outcome[:, 0], "y": outcome[:, 1]},
+    ]

@@ -1,0 +1,94 @@
+"""Translucent ellipsoids to rotate."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cp4gen._arrays import Floats, Ints
+from cp4gen.plots import theme
+from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
+from cp4gen.plots.theme import Figure, Trace
+
+_CORNERS = np.array(list(itertools.product([0, 1], repeat=3)))
+_SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
+_BOX_FACES = np.concatenate([_SIDES[:, :3], _SIDES[:, [0, 2, 3]]])
+
+
+def draw_3d(panels: Sequence[Panel], titles: list[str], ranges: Floats, units: Floats) -> Figure:
+    spans = np.ptp(ranges, axis=1) / units
+    axes = {
+        f"{axis}axis": {"title": {"text": title}, "range": ends.tolist()}
+        for axis, title, ends in zip("xyz", titles, ranges, strict=True)
+    }
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {}
+    for i, panel in enumerate(panels):
+        traces += [trace | {"scene": f"scene{suffix(i)}"} for trace in _traces(panel, ranges)]
+        layout[f"scene{suffix(i)}"] = axes | {
+            "domain": {"x": domain(i, len(panels)), "y": [0, 1]},
+            "aspectmode": "manual",
+            "aspectratio": dict(zip("xyz", (1.2 * spans / spans.max()).tolist(), strict=True)),
+            "camera": {"eye": {"x": 1.4, "y": 1.05, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.16}},
+        }
+    return theme.figure(traces, margin={"l": 8, "r": 12, "t": 30, "b": 0}, **layout)
+
+
+def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
+    picture, palette = panel.picture, theme.CLUSTER_COLOURS
+    count = len(picture.slots)
+    points, faces = _sphere(16 if count <= 6 else 9 if count <= 40 else 6)
+    vertices = (picture.centres[:, :, None] + picture.axes @ points.T).swapaxes(0, 1).reshape(3, -1)
+    faces = (faces + len(points) * np.arange(count)[:, None, None]).reshape(-1, 3)
+    shades = np.repeat(picture.slots % len(palette), len(points))
+    if picture.is_box or picture.is_whole:
+        box = picture.bounds if picture.is_box else ranges
+        vertices, faces, shades = (
+            np.take_along_axis(box, _CORNERS.T, axis=1),
+            _BOX_FACES,
+            np.zeros(8, dtype=int),
+        )
+    colours = palette if picture.clusters is not None else (panel.colour,) * len(palette)
+    # float32 halves the text sent, and WebGL has no more; far from 0 it would lose the shape.
+    if (np.abs(ranges).max(axis=1) < 100 * np.ptp(ranges, axis=1)).all() and 1e-20 < np.ptp(ranges) < 1e20:
+        vertices = vertices.astype(np.float32)
+    mesh = {
+        "type": "mesh3d",
+        **_xyz(vertices),
+        **dict(zip("ijk", faces.T.copy(), strict=True)),
+        "intensity": shades,
+        "colorscale": [[i / (len(palette) - 1), colour] for i, colour in enumerate(colours)],
+        "cmin": 0,
+        "cmax": len(palette) - 1,
+        "showscale": False,
+        "opacity": 0.3 if count <= 6 else 0.2,
+        "flatshading": picture.is_box,
+        "lighting": {"ambient": 0.8, "diffuse": 0.45, "specular": 0.25, "roughness": 0.5},
+        "hoverinfo": "skip",
+    }
+    outcome = np.empty((0, 3)) if picture.outcome is None else picture.outcome[None]
+    dots = {"type": "scatter3d", "mode": "markers", "hovertemplate": "%{x:.4~g}, %{y:.4~g}, %{z:.4~g}"}
+    return [
+        mesh,
+        dots | _xyz(picture.members.T) | {"name": "member", "marker": member_marker(panel, 3.5)},
+        dots | _xyz(outcome.T) | outcome_trace(picture, 7 if picture.covered else 4.5),
+    ]
+
+
+def _xyz(rows: np.ndarray) -> dict[str, np.ndarray]:
+    return dict(zip("xyz", np.ascontiguousarray(rows), strict=True))
+
+
+@functools.cache
+def _sphere(rings: int) -> tuple[Floats, Ints]:
+    """Points on the unit sphere, ring by ring, and the triangles between them."""
+    around = 2 * rings
+    ring, step = np.divmod(np.arange((rings + 1) * around), around)
+    down, turn = np.pi * ring / rings, np.pi * step / rings
+    points = np.column_stack([np.sin(down) * np.cos(turn), np.sin(down) * np.sin(turn), np.cos(down)])
+    here, beside = (ring * around + step)[:-around], (ring * around + (step + 1) % around)[:-around]
+    lower = np.column_stack([here, here + around, beside + around])[:-around]
+    upper = np.column_stack([here, beside + around, beside])[around:]
+    return points, np.concatenate([lower, upper])

@@ -1,0 +1,1 @@
+"""The dashboard's parts. With cli/, the only code that knows Streamlit."""

@@ -1,0 +1,87 @@
+"""The frame round every page: navigation, style, and errors as messages."""
+
+import gc
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from cp4gen.calibration.ranks import cases_needed
+from cp4gen.datasets.samples import APP_FOLDER
+from cp4gen.errors import CP4GenWarning, InputError
+from cp4gen.ui.study import Study
+from cp4gen.ui.text import counted, notice
+
+# File names are the pages' addresses. The first is home.
+PAGES = "explore", "data", "compare", "diagnose", "risk", "learn", "export"
+_STYLE = f"<style>{(files('cp4gen.ui') / 'style.css').read_text(encoding='utf-8')}</style>"
+_LOGO = (files("cp4gen.ui") / "logo.svg").read_text(encoding="utf-8")
+
+
+def page(name: str) -> StreamlitPage:
+    """A page by its file's name, for `st.page_link` and `st.switch_page`."""
+    return st.Page(APP_FOLDER / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0])
+
+
+def navigation() -> StreamlitPage:
+    return st.navigation(
+        [page(name) for name in PAGES if (APP_FOLDER / "pages" / f"{name}.py").exists()], position="top"
+    )
+
+
+def dress() -> None:
+    st.set_page_config("cp4gen", _LOGO, "wide", initial_sidebar_state=290)
+    st.logo(_LOGO, size="medium")
+    st.html(_STYLE)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Show a refusal as a message. The pages say in their own words what the core would warn of."""
+    warnings.filterwarnings("ignore", category=CP4GenWarning)
+    try:
+        yield
+    except InputError as error:
+        notice(error, "error")
+    if not gc.get_freeze_count():
+        gc.freeze()  # the libraries' objects never die, so collections need not visit them
+
+
+def enter(study: Study) -> None:
+    st.session_state["_study"] = study
+
+
+def current_study(needs_outcomes: bool = True) -> Study:
+    """The first line of every page. By default the page stops here unless there are cases to calibrate.
+
+    A cold server runs a linked page without app.py; declaring the navigation sends it through there.
+    """
+    if "_study" not in st.session_state:
+        navigation()
+        st.rerun()
+    study: Study = st.session_state["_study"]
+    parts = study.parts
+    if needs_outcomes and not (len(parts.calibration) and len(parts.test)):
+        notice(
+            f"This data has {counted(len(parts.observed), 'case')} with an outcome: too few to calibrate and "
+            "test. Add outcomes on the Data page, or apply a saved calibration on the Export page."
+        )
+        with st.container(horizontal=True):
+            st.page_link(page("data"), label="Data")
+            st.page_link(page("export"), label="Export")
+        st.stop()
+    return study
+
+
+def explain_whole_space(study: Study) -> None:
+    """Say why, if there are too few calibration cases for alpha."""
+    n, needed = len(study.parts.calibration), cases_needed(study.alpha)
+    if n < needed:
+        notice(
+            f"Every set is the whole space: α = {study.alpha:g} needs {needed} calibration cases, and the "
+            f"split has {n}. Add cases, or raise α to {-(-100 // (n + 1)) / 100:g} or more.",
+            "warning",
+        )

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def open_app():
+    """open_app("compare", k=5) runs the dashboard at a link, with no browser, and fails on an exception."""
+    from streamlit.testing.v1 import AppTest
+
+    def run(page=None, uploaded=None, **link):
+        app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        if uploaded is not None:
+            from cp4gen.ui.dataset import UPLOADED, Dataset
+
+            app.session_state["_uploaded"] = Dataset("own.csv", uploaded, "data = cp4gen.read('own.csv')")
+            link["data"] = UPLOADED
+        app.query_params.update({key: str(value) for key, value in link.items()})
+        if page:
+            app.switch_page(f"pages/{page}.py")
+        app.run()
+        assert not app.exception, [app.exception[0].message, *app.exception[0].stack_trace]
+        return app
+
+    return run
+
+
+@pytest.fixture
+def words():
+    """words(app) is the text of the page's sentences, notices and cards."""
+    import html
+    import re
+
+    def read(app):
+        bodies = [element.proto.body for element in app.get("html") if "<style>" not in element.proto.body]
+        return html.unescape(" ".join(re.sub("<[^>]*>", " ", " ".join(bodies)).split()))
+
+    return read

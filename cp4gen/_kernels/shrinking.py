@@ -9,6 +9,10 @@ from cp4gen._kernels import callee, kernel
 _HALF_LOG_TAU = 0.5 * math.log(2 * math.pi)
 # A pivot below this share of its diagonal entry is rounding error.
 _LEAST_PIVOT = 1e-12
+# A cluster's axes are only estimates, so the typical shape is made rounder, by this over its size.
+_ROUNDING = 0.5
+# Members this many cluster radii from a centre still help to point its axes.
+_NEIGHBOURHOOD = 4.0
 
 
 @callee
@@ -42,23 +46,49 @@ def _diagonalise(matrix: np.ndarray, axes: np.ndarray) -> None:
             break
 
 
+@callee
+def _add_neighbours(
+    members: np.ndarray, count: int, centre: np.ndarray, scales: np.ndarray, reach: float, scatter: np.ndarray
+) -> None:
+    """Add the scatter of the members whose squared distance is under `reach`, the nearest counting most."""
+    d = len(centre)
+    for member in range(count):
+        square = 0.0
+        for j in range(d):
+            square += ((members[member, j] - centre[j]) * scales[j]) ** 2
+        if square < reach:
+            weight = 3 * (1 - square / reach) ** 2
+            for j in range(d):
+                away = weight * (members[member, j] - centre[j]) * scales[j]
+                for i in range(d):
+                    scatter[j, i] += away * (members[member, i] - centre[i]) * scales[i]
+
+
 @kernel
 def principal_axes(
-    factors: np.ndarray, assignments: np.ndarray, units: np.ndarray
+    members: np.ndarray,
+    counts: np.ndarray,
+    centres: np.ndarray,
+    factors: np.ndarray,
+    assignments: np.ndarray,
+    units: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each piece's member count (n, K), and its scatter in `units` as lengths and axes.
+    """Sizes (n, K), lengths (n, K, d) and axes (n, K, d, d) of the clusters, and pooled covariances (n, d, d).
 
-    The lengths (n, K, d) are eigenvalues from the largest down, and the axes (n, K, d, d) are rows.
-    Last comes each case's pooled covariance (n, d, d).
+    The axes are rows, longest first. A few members point them poorly, so those nearby have a say too.
+    The lengths are the cluster's own sums of squares along them. All are measured in `units`.
     """
-    n, slots, d, _ = factors.shape
+    n, slots, d = centres.shape
     sizes, lengths, axes = np.zeros((n, slots)), np.empty((n, slots, d)), np.empty((n, slots, d, d))
-    pooled, scatter, found = np.zeros((n, d, d)), np.empty((d, d)), np.empty((d, d))
+    pooled, scatters, scales = np.zeros((n, d, d)), np.empty((slots, d, d)), np.empty(d)
+    wider, found = np.empty((d, d)), np.empty((d, d))
+    for j in range(d):
+        scales[j] = 1 / units[j]
     for case in range(n):
         for i in range(assignments.shape[1]):
             if assignments[case, i] >= 0:
                 sizes[case, assignments[case, i]] += 1
-        freedom = 0.0
+        freedom, reach = 0.0, 0.0
         for k in range(slots):
             spare = sizes[case, k] - 1 if sizes[case, k] > 1 else 0.0
             freedom += spare
@@ -66,22 +96,29 @@ def principal_axes(
                 for i in range(d):
                     entry = 0.0
                     for column in range(d):
-                        entry += (
-                            factors[case, k, j, column] / units[j] * (factors[case, k, i, column] / units[i])
-                        )
-                    scatter[j, i] = entry * spare
-                    pooled[case, j, i] += entry * spare
-            _diagonalise(scatter, found)
-            for j in range(d):
-                rank = 0
-                for i in range(d):
-                    rank += scatter[i, i] > scatter[j, j] or (scatter[i, i] == scatter[j, j] and i < j)
-                lengths[case, k, rank] = scatter[j, j] if scatter[j, j] > 0 else 0.0
-                for i in range(d):
-                    axes[case, k, rank, i] = found[j, i]
+                        entry += factors[case, k, j, column] * factors[case, k, i, column]
+                    scatters[k, j, i] = entry * spare * scales[j] * scales[i]
+                    pooled[case, j, i] += scatters[k, j, i]
         for j in range(d):
             for i in range(d):
                 pooled[case, j, i] /= freedom if freedom else 1.0
+            reach += _NEIGHBOURHOOD**2 * pooled[case, j, j]
+        for k in range(slots):
+            for j in range(d):
+                for i in range(d):
+                    wider[j, i] = scatters[k, j, i]
+            if slots > 1 and d > 1:
+                _add_neighbours(members[case], counts[case], centres[case, k], scales, reach, wider)
+            _diagonalise(wider, found)
+            for axis in range(d):
+                rank, length = 0, 0.0
+                for j in range(d):
+                    rank += wider[j, j] > wider[axis, axis] or (wider[j, j] == wider[axis, axis] and j < axis)
+                for j in range(d):
+                    axes[case, k, rank, j] = found[axis, j]
+                    for i in range(d):
+                        length += found[axis, j] * scatters[k, j, i] * found[axis, i]
+                lengths[case, k, rank] = length if length > 0 else 0.0
     return sizes, lengths, axes, pooled
 
 
@@ -100,7 +137,7 @@ def blend(
     own: float,
     nugget: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Factors (n, K, d, d), in the data's units, and offsets (n, K) of the shapes that `Shrinkage` defines."""
+    """Factors (n, K, d, d), in the data's units, and offsets (n, K), as `Shrinkage` defines them."""
     n, slots, d = lengths.shape
     factors, offsets = np.empty((n, slots, d, d)), np.empty((n, slots))
     along, root, rest = np.empty(d), np.empty((d, d)), np.zeros(d + 1)
@@ -114,12 +151,12 @@ def blend(
         for k in range(slots):
             size = sizes[case, k] if sizes[case, k] > 1 else 1.0
             weight, offset, product = own / (size - 1 + strength), base, count / size
-            # Axes that the members do not span point anywhere, so they get equal lengths.
-            spanned = 0
-            while spanned < d and spanned < size - 1 and lengths[case, k, spanned] > 2 * nugget * size:
-                spanned += 1
+            # Axes beyond what so few members can span point anywhere, so they get equal lengths.
+            spanned = int(size) if size < d else d
+            spanned = spanned if lengths[case, k, 0] > 2 * nugget * size else 0
             for j in range(d):
                 usual = typical[j] if j < spanned else rest[spanned] / (d - spanned)
+                usual += _ROUNDING / size * (rest[0] / d - usual)
                 along[j] = weight * (lengths[case, k, j] + strength * mix * usual)
             for j in range(d):
                 for i in range(j + 1):

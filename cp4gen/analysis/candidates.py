@@ -1,4 +1,4 @@
-"""Tuning's candidates: from a few settings and the tuning cases to a method and its volume."""
+"""Tuning's candidates: from a few settings and the tuning cases to a method."""
 
 import math
 from typing import NamedTuple
@@ -7,19 +7,17 @@ import numpy as np
 
 from cp4gen._arrays import Floats, units_of
 from cp4gen.forecasts import Forecasts, outcomes_of
-from cp4gen.methods.bias import Bias, learn_bias, member_means
+from cp4gen.methods.bias import Bias, learn_bias
 from cp4gen.methods.cp4gen import CP4Gen, Series
 from cp4gen.methods.learned import robust_weights, tuples, weighted_scatter
+from cp4gen.methods.members import members_of
 from cp4gen.methods.tuned import REACH, Clusters, Shrinkage, Tuned
-from cp4gen.sets import Ellipsoids, Volumes
-from cp4gen.sets.volume import _sample
+from cp4gen.sets import Ellipsoids
 
 # Shapes are this share of the fitted covariance, as a Student-t's are narrower than its spread.
-NARROWING = 0.3
+_NARROWING = 0.3
 # The share of the average cluster's covariance that every piece gets, so that none is a needle.
-CUSHION = 0.05
-_MEASURED_CASES = 400
-WINDOW = 4.0
+_CUSHION = 0.03
 
 
 class Settings(NamedTuple):
@@ -39,12 +37,6 @@ class Settings(NamedTuple):
     tail: float = math.inf
 
 
-class Candidate(NamedTuple):
-    method: Tuned
-    volume: float
-    complexity: float
-
-
 class _Errors(NamedTuple):
     """The outcomes' errors about their nearest piece: their covariance, and how it follows the mean."""
 
@@ -54,12 +46,13 @@ class _Errors(NamedTuple):
 
 
 class Workshop:
-    """Builds and measures candidates on the tuning cases, sharing all the work that it can."""
+    """Builds candidates on the tuning cases, sharing all the work that it can."""
 
-    def __init__(self, cases: Forecasts, ks: list[int], alpha: float) -> None:
+    def __init__(self, cases: Forecasts, ks: list[int]) -> None:
+        self._members = members_of(cases.ensembles)
         self._outcomes, self._means, self._scale = (
             outcomes_of(cases),
-            member_means(cases.ensembles),
+            self._members.means,
             cases.scale(),
         )
         self._series = {
@@ -68,20 +61,20 @@ class Workshop:
         }
         self._origin, span = self._means.mean(axis=0), self._means.std(axis=0)
         self._span = np.where(span > 1e-12 * np.abs(self._origin), span, self._scale)
-        self._levels = _levels_around(alpha, len(cases))
         self._clusters: dict[tuple[int, bool], Clusters] = {}
         self._biases: dict[int, tuple[Bias | None, Floats | None]] = {}
         self._errors: dict[tuple[int, str, float], _Errors] = {}
 
-    def candidate(self, settings: Settings) -> Candidate:
+    def build(self, settings: Settings) -> tuple[Tuned, Ellipsoids]:
+        """The method, and its sets for the tuning cases."""
         clusters = self._clustered(settings.k, settings.scaled)
         bias, shifts = self.bias(settings)
         rule = self._shrinkage(settings) if settings.shrinkage else None
         method = Tuned(settings.k, tuples(self._scale) if settings.scaled else None, bias, rule)
-        return Candidate(method, *self._measure(clusters.sets(shifts, rule)))
+        return method, clusters.sets(shifts, rule)
 
     def bias(self, settings: Settings) -> tuple[Bias | None, Floats | None]:
-        """The bias, and each tuning case's shift as fitted without it; None where there is nothing to shift."""
+        """The bias, and each case's shift as fitted without it; None where there is nothing to shift."""
         if settings.bias == "none":
             return None, None
         k = settings.k if settings.bias == "piece" else 1
@@ -97,7 +90,7 @@ class Workshop:
             # Recent fits are all that the search returns to, and large ones are heavy.
             self._clusters = dict(list(self._clusters.items())[-7:])
             units = units_of(self._scale if scaled else None, len(self._scale))
-            self._clusters[k, scaled] = Clusters(self._series[scaled].fit(k), self._means, units)
+            self._clusters[k, scaled] = Clusters(self._series[scaled].fit(k), self._members, units)
         return self._clusters[k, scaled]
 
     def _misses(self, k: int, shifts: Floats | None, pull: float) -> Floats:
@@ -115,12 +108,12 @@ class Workshop:
         typical = (
             lengths.reshape(-1, d).T @ np.ones(sizes.size) / max(sizes.sum() - np.count_nonzero(sizes), 1)
         )
-        own, shared, growth = 1.0, CUSHION * settings.mix * pooled.mean(axis=0), np.zeros(d)
+        own, shared, growth = 1.0, _CUSHION * settings.mix * pooled.mean(axis=0), np.zeros(d)
         if share:
             errors = self._errors_of(settings)
             own, shared, growth = (1 - share) / errors.members_share, share * errors.covariance, errors.growth
-        learned = typical, NARROWING * shared, self._origin, self._span, growth
-        chosen = settings.shrinkage, settings.mix, NARROWING * own, settings.pull, settings.tail
+        learned = typical, _NARROWING * shared, self._origin, self._span, growth
+        chosen = settings.shrinkage, settings.mix, _NARROWING * own, settings.pull, settings.tail
         return Shrinkage(*chosen, *map(tuples, learned))
 
     def _errors_of(self, settings: Settings) -> _Errors:
@@ -135,37 +128,6 @@ class Workshop:
             growth = _growth(place, np.abs(misses) / np.sqrt(variances))
             self._errors[key] = _Errors(covariance, growth, float(np.clip(ratios.mean(), 1e-2, 1e2)))
         return self._errors[key]
-
-    def _measure(self, nested: Ellipsoids) -> tuple[float, float]:
-        """Mean volume and pieces at a threshold that is averaged over coverages around the target."""
-        threshold = _steady_threshold(np.sort(nested.score(self._outcomes)), self._levels, nested)
-        if len(self._scale) == 1:
-            sets = nested.at(threshold)
-            return float(sets.volume().mean()), float(sets.complexity().mean())
-        sets = nested[:: -(-len(nested) // _MEASURED_CASES)].at(threshold)
-        volumes = sets._with_unbounded(
-            Volumes(*_sample(sets._pieces, np.ones(len(sets), np.int64), 0))
-        ).values
-        return float(volumes.mean()), float(sets.complexity().mean())
-
-
-def _levels_around(alpha: float, n: int) -> Floats:
-    """Places among n sorted scores, within a few standard errors of the target on the logit scale."""
-    reach = min(1.0, WINDOW / math.sqrt(n * alpha * (1 - alpha)))
-    odds = (1 - alpha) / alpha * np.exp(np.linspace(-reach, reach, 41))
-    return np.asarray((n + 1) * odds / (1 + odds) - 1)
-
-
-def _steady_threshold(scores: Floats, levels: Floats, nested: Ellipsoids) -> float:
-    """One order statistic is too noisy to choose by, so average many: as radii, to be fair to every tail."""
-    room, power = (
-        np.interp(levels, np.arange(len(scores)), scores) - scores[0],
-        nested.tail + nested.centres.shape[2],
-    )
-    if power == math.inf:
-        return float(scores[0] + np.sqrt(room).mean() ** 2)
-    radius = np.sqrt(np.expm1(np.minimum(2 * room / power, 600))).mean()
-    return float(scores[0] + power / 2 * np.log1p(radius**2))
 
 
 def _growth(place: Floats, sizes: Floats) -> Floats:

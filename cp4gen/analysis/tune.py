@@ -2,15 +2,16 @@
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from cp4gen._arrays import as_count, as_share
-from cp4gen.analysis.candidates import Candidate, Settings, Workshop
+from cp4gen.analysis.candidates import Settings, Workshop
+from cp4gen.analysis.gauge import Gauge, Reading
 from cp4gen.errors import InputError
-from cp4gen.forecasts import Forecasts
+from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods.tuned import Tuned
 
 LEAST_CASES = 2
@@ -18,22 +19,30 @@ LEAST_CASES = 2
 _MOST_CASES = 5000
 _KS = 1, 2, 3, 4, 5, 6, 8, 11, 15, 22, 32, 48
 
-# Three beliefs about the members: all cases are spread alike, each has its own spread, or the errors know best.
-_STARTS = (
-    Settings(1, shrinkage=6, mix=1, tail=3),
-    Settings(1, shrinkage=3, mix=0.02, tail=3),
-    Settings(1, shrinkage=3, mix=0.02, residual=0.7, tail=3),
-)
+# Where the search starts, and how many hurdles each must clear: the members are spread alike in all
+# cases; each case has a spread of its own; the outcomes' errors know better than the members.
+_STARTS = {
+    Settings(1, shrinkage=6, mix=1, tail=6): 0.0,
+    Settings(1, shrinkage=3, tail=6): 0.5,
+    Settings(1, shrinkage=3, residual=0.7, tail=6): 2.0,
+}
+_PLAIN_HURDLES = 1.5
 _STEPS: dict[str, tuple[float | str, ...]] = {
     "bias": ("none", "mean", "piece"),
     "residual": (0, 0.1, 0.35, 0.7, 1),
     "pull": (0, 0.4, 0.75),
-    "tail": (1, 3, 10, math.inf),
-    "mix": (0.001, 0.02, 0.3, 1),
+    "tail": (0.5, 2, 6, math.inf),
+    "mix": (0, 0.02, 0.3, 1),
     "shrinkage": (0.5, 3, 6, 30),
 }
-HURDLE = 0.25
-PIECE = 0.01
+# A hurdle, in standard errors of the log volume. Candidates share their cases, so most of that error cancels.
+_HURDLE = 0.25
+# Candidates are ranked this many of their own standard errors above their volume: steady ones go first.
+_CAUTION = 1.0
+# Twice the pieces must save 1.4% of the volume.
+_PIECE_PRICE = 0.02
+# The climb stops after this many Ks in a row have brought nothing.
+_PATIENCE = 3
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -53,12 +62,12 @@ def tune(
 ) -> Tuning:
     """Choose K, scaling, shrinkage, tail weight and bias correction for small sets at this alpha.
 
-    Give it a tuning split: calibrating on the same cases would forfeit the guarantee. The result depends
-    on the cases and alpha alone. `progress` is called with the share of the work that is done.
+    Give it a tuning split: calibrating on the same cases would forfeit the guarantee. The search draws
+    nothing at random. `progress` is called with the share of the work that is done.
 
     >>> from cp4gen import generate
-    >>> tune(generate("modes-2d", cases=250), alpha=0.1).method.name
-    'Tuned CP4Gen (K = 3, shrunk, heavy tails)'
+    >>> tune(generate("modes-2d", cases=250), alpha=0.1).method.k
+    3
     """
     alpha = as_share(alpha, "alpha")
     if not isinstance(forecasts, Forecasts):
@@ -66,86 +75,98 @@ def tune(
     cases = forecasts.observed()
     if len(cases) < LEAST_CASES:
         raise InputError(
-            f"Tuning needs at least {LEAST_CASES} cases with an outcome, and the tuning split has {len(cases)}. "
-            "Give it more cases."
+            f"Tuning needs at least {LEAST_CASES} cases with an outcome, but the tuning split has "
+            f"{len(cases)}. Give it more cases."
         )
     if len(cases) > _MOST_CASES:
         cases = cases[np.linspace(0, len(cases) - 1, _MOST_CASES).astype(int)]
-    n, size, d = cases.ensembles.shape
+    size = cases.ensembles.shape[1]
     most = size if max_pieces is None else min(size, as_count(max_pieces, "max_pieces"))
     ks = [k for k in _KS if k < most] + [most]
-    search = _Search(Workshop(cases, ks, alpha), HURDLE * math.sqrt(d / n), progress or (lambda share: None))
-    search.run(ks)
+    search = _Search(Workshop(cases, ks), Gauge(outcomes_of(cases), alpha))
+    for share in search.run(ks):
+        if progress:
+            progress(share)
     return search.result(size)
 
 
 class _Search:
-    """Climbs K with a few shrunk starts and the plain method, then adjusts the best one setting at a time."""
+    """Climbs K with the starts and the plain method, then adjusts the best start one setting at a time."""
 
-    def __init__(self, workshop: Workshop, hurdle: float, progress: Callable[[float], object]) -> None:
-        self._workshop, self._hurdle, self._progress = workshop, hurdle, progress
-        self._tried: dict[Settings, Candidate] = {}
+    def __init__(self, workshop: Workshop, gauge: Gauge) -> None:
+        self._workshop, self._gauge = workshop, gauge
+        self._tried: dict[Settings, tuple[Tuned, Reading]] = {}
+        self._hurdle = 0.0
 
-    def run(self, ks: list[int]) -> None:
-        starts, worse = list(_STARTS), 0
+    def run(self, ks: list[int]) -> Iterator[float]:
+        """Search, yielding the share of the work that is done."""
+        plain = [Settings(1, scaled=False), Settings(1)]
+        least, idle = math.inf, 0
         for done, k in enumerate(ks):
-            if worse < 3 or k == ks[-1]:
-                before = self._loss(self._best()) if done else math.inf
-                plain = [Settings(k, scaled=False), Settings(k)]
-                here = min(
-                    self._loss(s._replace(k=k, bias=b)) for s in starts + plain for b in ("none", "mean")
-                )
-                worse = worse + 1 if here > before else 0
-            self._progress(0.8 * (done + 1) / len(ks))
+            if idle < _PATIENCE or k == ks[-1]:
+                starts = plain + (list(_STARTS) if idle < _PATIENCE else [])
+                here = min(self._loss(s._replace(k=k, bias=b)) for s in starts for b in ("none", "mean"))
+                least, idle = (here, 0) if here < least else (least, idle + 1)
+            yield 0.8 * (done + 1) / len(ks)
+        leaders = sorted(self._tried, key=self._loss)[:10]
+        self._hurdle = _HURDLE * float(np.median([self._tried[s][1].noise for s in leaders]))
         best = min((s for s in self._tried if s.shrinkage), key=self._loss)
-        for _ in range(2):
-            for name, values in (_STEPS | {"k": tuple(ks)}).items():
+        for share in (0.9, 1.0):
+            for name, values in (_STEPS | {"k": tuple(k for k in ks if k <= _KS[-1])}).items():
                 best = self._adjust(best, name, values)
-        self._progress(1.0)
+            yield share
 
     def result(self, members: int) -> Tuning:
         ranked = sorted(self._tried, key=self._loss)
-        rows = []
-        for settings in ranked:
-            method, volume, pieces = self._tried[settings]
-            family = "shrunk" if settings.shrinkage else "PCP" if settings.k >= members else "plain"
-            measured = {
-                "volume": volume,
-                "complexity": pieces,
-                "penalised_volume": math.exp(self._loss(settings)),
+        rows = [
+            {
+                "family": "shrunk" if s.shrinkage else "PCP" if s.k >= members else "plain",
+                **s._asdict(),
+                "volume": self._tried[s][1].volume,
+                "complexity": self._tried[s][1].complexity,
+                "noise": self._tried[s][1].noise,
+                "penalised_volume": math.exp(self._loss(s)),
+                "method": self._tried[s][0],
             }
-            rows.append({"family": family, **settings._asdict(), **measured, "method": method})
-        return Tuning(self._tried[ranked[0]].method, pd.DataFrame(rows))
-
-    def _best(self) -> Settings:
-        return min(self._tried, key=self._loss)
+            for s in ranked
+        ]
+        return Tuning(self._tried[ranked[0]][0], pd.DataFrame(rows))
 
     def _adjust(self, best: Settings, name: str, values: tuple[float | str, ...]) -> Settings:
         """Move one setting for as long as a neighbouring value does better."""
-        while True:
+        while getattr(best, name) in values:
             place = values.index(getattr(best, name))
             near = values if name == "bias" else values[max(place - 1, 0) : place + 2]
-            better = min([best, *(self._canonical(best._replace(**{name: v})) for v in near)], key=self._loss)
+            moves = [self._canonical(best._replace(**{name: value})) for value in near]  # type: ignore[arg-type]
+            better = min([best, *moves], key=self._loss)
             if better == best:
-                return best
+                break
             best = better
+        return best
 
     def _canonical(self, settings: Settings) -> Settings:
+        """One spelling for settings that give the same method."""
         if settings.k == 1:
             settings = settings._replace(pull=0, bias=settings.bias.replace("piece", "mean"))
         return settings if self._workshop.bias(settings)[0] else settings._replace(bias="none")
 
     def _loss(self, settings: Settings) -> float:
-        """Log volume, plus a hurdle for each departure from the usual settings and a little for pieces."""
+        """A cautious log volume, plus a hurdle for each departure from a start and a little for pieces."""
         settings = self._canonical(settings)
         if settings not in self._tried:
-            self._tried[settings] = self._workshop.candidate(settings)
-        departures = 2.0
+            method, nested = self._workshop.build(settings)
+            self._tried[settings] = method, self._gauge.read(nested)
+        hurdles = _PLAIN_HURDLES
         if settings.shrinkage:
-            departures = min(
-                place / 2 + sum(a != b for a, b in zip(settings[3:], start[3:], strict=True))
-                for place, start in enumerate(_STARTS)
+            hurdles = min(
+                first + sum(a != b for a, b in zip(settings[3:], start[3:], strict=True))
+                for start, first in _STARTS.items()
             )
-        departures += settings.bias != "none"
-        volume = min(max(self._tried[settings].volume, 1e-300), 1e300)
-        return math.log(volume) + self._hurdle * departures + PIECE * math.log(settings.k)
+        hurdles += settings.bias != "none"
+        volume, _, noise = self._tried[settings][1]
+        return (
+            math.log(min(max(volume, 1e-250), 1e250))
+            + _CAUTION * noise
+            + min(self._hurdle, 1) * hurdles
+            + _PIECE_PRICE * math.log(settings.k)
+        )

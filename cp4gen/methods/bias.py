@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_ensembles
-from cp4gen._kernels.sorting import sort_members
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
 from cp4gen.methods.learned import Matrix, Vector, check_outputs, checked, robust_weights, tuples
+from cp4gen.methods.members import members_of
 from cp4gen.sets import Method, NestedSets
 
 # What each coefficient must gain in deviance, beyond paying for itself on left-out cases.
@@ -55,15 +55,7 @@ class BiasCorrected:
 
     def fit(self, ensembles: ArrayLike) -> NestedSets:
         members = as_ensembles(ensembles)
-        return self.method.fit(members + self.bias.shifts(member_means(members))[:, None])
-
-
-def member_means(ensembles: Floats) -> Floats:
-    """(n, d): the mean of each case's complete members, to the last bit whatever their order."""
-    members, _, counts = sort_members(ensembles)
-    # Measured from the last member, whose repeats stand in for the incomplete ones.
-    last = members[:, -1]
-    return np.asarray(last + (members - last[:, None]).sum(axis=1) / counts[:, None])
+        return self.method.fit(members + self.bias.shifts(members_of(members).means)[:, None])
 
 
 def learn_bias(means: Floats, errors: Floats) -> tuple[Bias, Floats]:

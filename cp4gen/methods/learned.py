@@ -47,6 +47,6 @@ def robust_weights(errors: Floats) -> Floats:
 
 def weighted_scatter(errors: Floats, weights: Floats) -> Floats:
     """(d, d): the mean weighted square, with correlations damped where the cases are few."""
-    n, d = errors.shape
+    n = len(errors)
     scatter = (errors.T * weights) @ errors / n
     return np.asarray((n * scatter + np.diag(np.diag(scatter))) / (n + 1))

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 
 import numpy as np
@@ -13,9 +13,10 @@ from cp4gen._kernels.shrinking import blend, principal_axes
 from cp4gen._parallel import map_cases
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
-from cp4gen.methods.bias import Bias, member_means
+from cp4gen.methods.bias import Bias
 from cp4gen.methods.cp4gen import NUGGET, CP4Gen
 from cp4gen.methods.learned import Matrix, Vector, check_outputs, checked
+from cp4gen.methods.members import Members, members_of
 from cp4gen.sets import Ellipsoids
 
 # Widths stop growing this many spans from the origin, so that an unusual case keeps a sane set.
@@ -66,31 +67,33 @@ class Shrinkage:
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Clusters:
-    """Plain CP4Gen's fit with the members' means (n, d), from which any tuned variant follows cheaply."""
+    """Plain CP4Gen's fit with its members, from which any tuned variant follows cheaply."""
 
     plain: Ellipsoids
-    means: Floats
+    members: Members
     units: Floats
 
     @cached_property
     def spreads(self) -> tuple[np.ndarray, ...]:
         """Sizes, lengths, axes and pooled covariances, as `principal_axes` gives them."""
-        assert self.plain.assignments is not None
-        _, slots, d = self.plain.centres.shape
-        arrays = self.plain.factors, self.plain.assignments, self.units[None]
-        return map_cases(_principal_axes, arrays, 1e-8 * slots * d**3)
+        plain, (values, counts, _) = self.plain, self.members
+        assert plain.assignments is not None
+        _, slots, d = plain.centres.shape
+        arrays = values, counts, plain.centres, plain.factors, plain.assignments
+        seconds = 2e-9 * slots * d * (values.shape[1] + 5 * d * d)
+        return map_cases(partial(_principal_axes, self.units), arrays, seconds)
 
     def centres(self, shifts: Floats | None, pull: float) -> Floats:
         centres = self.plain.centres
         if pull:
-            centres = centres + pull * (self.means[:, None] - centres)
+            centres = centres + pull * (self.members.means[:, None] - centres)
         return centres if shifts is None else centres + shifts[:, None]
 
     def sets(self, shifts: Floats | None, rule: Shrinkage | None) -> Ellipsoids:
         if rule is None:
             return dataclasses.replace(self.plain, centres=self.centres(shifts, 0))
         check_outputs(len(rule.typical), len(self.units))
-        learned = np.array(rule.typical), np.array(rule.shared), rule.widths(self.means), self.units
+        learned = np.array(rule.typical), np.array(rule.shared), rule.widths(self.members.means), self.units
         factors, offsets = blend(
             *self.spreads, *learned, *map(float, (rule.strength, rule.mix, rule.own)), NUGGET
         )
@@ -131,9 +134,10 @@ class Tuned:
     def fit(self, ensembles: ArrayLike) -> Ellipsoids:
         members = as_ensembles(ensembles)
         plain = CP4Gen(self.k, scale=self.scale).fit(members)
-        clusters = Clusters(plain, member_means(members), units_of(self.scale, members.shape[2]))
-        return clusters.sets(self.bias and self.bias.shifts(clusters.means), self.shrinkage)
+        clusters = Clusters(plain, members_of(members), units_of(self.scale, members.shape[2]))
+        return clusters.sets(self.bias and self.bias.shifts(clusters.members.means), self.shrinkage)
 
 
-def _principal_axes(factors: Floats, assignments: np.ndarray, units: Floats) -> tuple[np.ndarray, ...]:
-    return principal_axes(factors, assignments, units[0])
+def _principal_axes(units: Floats, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+    members, counts, centres, factors, assignments = arrays
+    return principal_axes(members, counts, centres, factors, assignments, units)

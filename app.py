@@ -6,5 +6,4 @@ from cp4gen.ui.sidebar import sidebar
 page = shell.navigation()
 shell.dress()
 with shell.explained():
-    shell.enter(sidebar())
-    page.run()
+    shell.run(page, sidebar())

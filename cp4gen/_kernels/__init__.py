@@ -6,6 +6,7 @@ No kernel uses `parallel=True`: two users at once would abort numba's default th
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -35,7 +36,18 @@ def kernel(function: _Function) -> _Function:
     def call(*arguments: Any) -> Any:
         return compiled(*map(_normalised, arguments))
 
+    vars(call)["compiled"] = compiled
     return cast(_Function, call)
+
+
+def is_compiled(entry: Callable[..., Any]) -> bool:
+    """Whether calling a kernel is unlikely to wait for the compiler: it is loaded, or cached on disk."""
+    compiled = vars(entry)["compiled"]
+    if compiled.signatures:
+        return True
+    edited = Path(compiled.py_func.__code__.co_filename).stat().st_mtime
+    indexes = Path(compiled.stats.cache_path).glob(f"*.{entry.__name__}-*.nbi")
+    return any(index.stat().st_mtime >= edited for index in indexes)
 
 
 def _normalised(argument: Any) -> Any:

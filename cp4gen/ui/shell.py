@@ -4,6 +4,7 @@ import gc
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.resources import files
 
 import streamlit as st
@@ -12,11 +13,13 @@ from streamlit.navigation.page import StreamlitPage
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.datasets.samples import APP_FOLDER
 from cp4gen.errors import CP4GenWarning, InputError
+from cp4gen.ui import first_start
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import counted, notice
 
 # File names are the pages' addresses. The first is home.
 PAGES = "explore", "data", "compare", "diagnose", "risk", "learn", "export"
+_through_app = ContextVar("through_app", default=False)
 _STYLE = f"<style>{(files('cp4gen.ui') / 'style.css').read_text(encoding='utf-8')}</style>"
 _LOGO = (files("cp4gen.ui") / "logo.svg").read_text(encoding="utf-8")
 
@@ -36,6 +39,10 @@ def dress() -> None:
     st.set_page_config("cp4gen", _LOGO, "wide", initial_sidebar_state=290)
     st.logo(_LOGO, size="medium")
     st.html(_STYLE)
+    with st.container(key="first-start"):
+        if first_start.is_first_start():
+            with st.spinner(first_start.MESSAGE, show_time=True):
+                first_start.compile_kernels()
 
 
 @contextmanager
@@ -50,8 +57,13 @@ def explained() -> Iterator[None]:
         gc.freeze()  # the libraries' objects never die, so collections need not visit them
 
 
-def enter(study: Study) -> None:
+def run(chosen: StreamlitPage, study: Study) -> None:
     st.session_state["_study"] = study
+    token = _through_app.set(True)
+    try:
+        chosen.run()
+    finally:
+        _through_app.reset(token)
 
 
 def current_study(needs_outcomes: bool = True) -> Study:
@@ -59,7 +71,7 @@ def current_study(needs_outcomes: bool = True) -> Study:
 
     A cold server runs a linked page without app.py; declaring the navigation sends it through there.
     """
-    if "_study" not in st.session_state:
+    if not _through_app.get():
         navigation()
         st.rerun()
     study: Study = st.session_state["_study"]

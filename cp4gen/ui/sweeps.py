@@ -55,7 +55,7 @@ def trial_at(study: Study, k: int) -> Trial:
     return study.cached(*_key(study, method, "test"), compute=lambda: study.thinned(study.trial(method)))
 
 
-def recommendation(study: Study, patience: float = PATIENCE) -> tuple[int | None, float]:
+def recommendation(study: Study, patience: float) -> tuple[int | None, float]:
     """The K that the tuning cases favour, if they are enough, and how much of the search is done."""
     if len(study.parts.tuning) < cases_needed(study.alpha):
         return None, 1.0

@@ -5,6 +5,7 @@ import dataclasses
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cp4gen.analysis.tune import tune
 from cp4gen.errors import InputError
 from cp4gen.sets import Method
 from cp4gen.ui.controls import LINKED
@@ -44,8 +45,6 @@ def tuned_method(study: Study, alpha: float) -> Method:
     """The winner on the study's tuning cases, with a progress bar the first time."""
 
     def search() -> Method:
-        from cp4gen.analysis.tune import tune
-
         bar, words = st.empty(), f"Tuning on {len(study.parts.tuning):,} cases…"
         try:
             return tune(study.parts.tuning, alpha, progress=lambda done: bar.progress(done, words)).method

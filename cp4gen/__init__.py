@@ -16,10 +16,13 @@ from cp4gen.datasets.generators import generate
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.forecasts import Forecasts
 from cp4gen.formats import read
-from cp4gen.methods import PCP, CP4Gen
+from cp4gen.methods import CP2PCP, HDPCP, PCP, Box, CP4Gen, Mahalanobis, correct_bias
 
 __all__ = [
+    "CP2PCP",
+    "HDPCP",
     "PCP",
+    "Box",
     "CP4Gen",
     "CP4GenWarning",
     "ConditionalConformal",
@@ -27,10 +30,12 @@ __all__ = [
     "FeatureMap",
     "Forecasts",
     "InputError",
+    "Mahalanobis",
     "SplitConformal",
     "class_sets",
     "control_risk",
     "control_warnings",
+    "correct_bias",
     "diagnostics",
     "generate",
     "load",

@@ -73,7 +73,7 @@ def principal_axes(
     assignments: np.ndarray,
     units: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Sizes (n, K), lengths (n, K, d) and axes (n, K, d, d) of the clusters, and pooled covariances (n, d, d).
+    """Clusters' sizes (n, K), lengths (n, K, d) and axes (n, K, d, d), and pooled covariances (n, d, d).
 
     The axes are rows, longest first. A few members point them poorly, so those nearby have a say too.
     The lengths are the cluster's own sums of squares along them. All are measured in `units`.

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from cp4gen._arrays import Floats, as_ensembles
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods.learned import Matrix, Vector, check_outputs, checked, robust_weights, tuples
 from cp4gen.methods.members import members_of
 from cp4gen.sets import Method, NestedSets
@@ -56,6 +57,21 @@ class BiasCorrected:
     def fit(self, ensembles: ArrayLike) -> NestedSets:
         members = as_ensembles(ensembles)
         return self.method.fit(members + self.bias.shifts(members_of(members).means)[:, None])
+
+
+def correct_bias(method: Method, tuning: Forecasts) -> BiasCorrected:
+    """The method with the bias that the tuning cases show. Never give it the calibration cases.
+
+    >>> from cp4gen import PCP
+    >>> members = np.random.default_rng(0).normal(size=(50, 10))
+    >>> corrected = correct_bias(PCP(), Forecasts(members, members.mean(axis=1) + 5))
+    >>> corrected.fit([[0]]).centres.round(2)
+    array([[[5.]]])
+    """
+    if not isinstance(tuning, Forecasts) or not len(cases := tuning.observed()):
+        raise InputError("Bias is learned from tuning cases that have an outcome. Give some, as Forecasts.")
+    means = members_of(cases.ensembles).means
+    return BiasCorrected(method, learn_bias(means, outcomes_of(cases) - means)[0])
 
 
 def learn_bias(means: Floats, errors: Floats) -> tuple[Bias, Floats]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp4gen._arrays import Floats
+from cp4gen._arrays import Bools, Floats
 from cp4gen._kernels.sorting import sort_members
 
 
@@ -21,3 +21,21 @@ def members_of(ensembles: Floats) -> Members:
     # Measured from the last member, whose repeats stand in for the incomplete ones.
     last = values[:, -1]
     return Members(values, counts, last + (values - last[:, None]).sum(axis=1) / counts[:, None])
+
+
+def unrepeated(members: Floats, kept: Bools) -> Floats:
+    """(n, M): the offset 0 for the first kept copy of each sorted member, and inf for all the others."""
+    places = np.arange(members.shape[1])
+    fresh = np.ones(kept.shape, dtype=bool)
+    fresh[:, 1:] = (members[:, 1:] != members[:, :-1]).any(axis=2)
+    before = np.cumsum(kept, axis=1) - kept
+    first_copy = np.maximum.accumulate(np.where(fresh, places, 0), axis=1)
+    return np.where(kept & (before == np.take_along_axis(before, first_copy, axis=1)), 0.0, np.inf)
+
+
+def quantile(values: Floats, counts: np.ndarray, level: float) -> Floats:
+    """(n, d): as `np.quantile`, over each case's `counts` smallest values (n, M, d)."""
+    ordered, cases = np.sort(values, axis=1), np.arange(len(values))
+    place = (counts - 1) * level
+    low, high = ordered[cases, np.floor(place).astype(int)], ordered[cases, np.ceil(place).astype(int)]
+    return np.asarray(low + (high - low) * (place % 1)[:, None])

@@ -1,0 +1,134 @@
+"""Methods against each other over repeated splits. Fitting is done once; any alpha is then cheap."""
+
+import dataclasses
+import math
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cp4gen._arrays import Floats
+from cp4gen.analysis.oracle import OracleTrial
+from cp4gen.analysis.trial import Trial
+from cp4gen.analysis.tune import tune
+from cp4gen.calibration.predictor import scores_of
+from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.methods import correct_bias
+from cp4gen.sets import Method
+
+ORACLE = "Oracle"
+MEASURES = "coverage", "volume", "median_volume", "complexity", "empty"
+
+
+@dataclasses.dataclass(frozen=True)
+class Adjusted:
+    """A method that takes its scale and its bias correction, if any, from each split's tuning cases."""
+
+    method: Any
+    scaled: bool = False
+    corrected: bool = False
+
+    def build(self, tuning: Forecasts) -> Method:
+        method: Method = dataclasses.replace(self.method, scale=tuning.scale() if self.scaled else None)
+        return correct_bias(method, tuning) if self.corrected else method
+
+
+@dataclasses.dataclass(frozen=True)
+class TunedFor:
+    """The method that each split's tuning cases choose for this alpha."""
+
+    alpha: float
+
+    def build(self, tuning: Forecasts) -> Method:
+        return tune(tuning, self.alpha).method
+
+
+Entrant = Adjusted | TunedFor
+
+
+class Run(NamedTuple):
+    """An entrant on one split, with the seconds to fit and score one case."""
+
+    trial: Trial | OracleTrial
+    seconds: float = math.nan
+
+    def measure(self, alpha: float) -> dict[str, float]:
+        measured = self.trial.measure(alpha)
+        return {name: measured.get(name, math.nan) for name in MEASURES} | {"seconds": self.seconds}
+
+
+class Ratio(NamedTuple):
+    """One method's mean volume over another's, with its 95% interval: NaN where there is none."""
+
+    value: float
+    low: float
+    high: float
+
+
+def run(method: Method, calibration: Forecasts, test: Forecasts, most: int = 400) -> Run:
+    """Fit and score both parts, keeping the sets of at most `most` test cases."""
+    kept = method.fit(test.ensembles[:: -(-len(test) // most)])  # also loads the kernels, off the clock
+    start = time.perf_counter()
+    first, second = (scores_of(method, part.ensembles, outcomes_of(part)) for part in (calibration, test))
+    seconds = (time.perf_counter() - start) / (len(calibration) + len(test))
+    return Run(Trial(first, second, kept, len(test.outputs)), seconds)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Comparison:
+    """For each name, a table with a row of `Run.measure` for each split. All share the same splits.
+
+    `reuse` is the share of all the cases that one split calibrates or tests on, whichever is more.
+    """
+
+    splits: Mapping[str, pd.DataFrame]
+    reuse: float
+
+    @classmethod
+    def of(cls, rows: Mapping[str, Sequence[Mapping[str, float]]], reuse: float) -> "Comparison":
+        return cls({name: pd.DataFrame(list(each)) for name, each in rows.items()}, reuse)
+
+    def table(self) -> pd.DataFrame:
+        """A row for each name: every measure's mean with `_low` and `_high`, and the median time."""
+        rows = {}
+        for name, splits in self.splits.items():
+            row = {"seconds": float(np.median(splits["seconds"])), "on_front": False}
+            for measure in MEASURES:
+                values = splits[measure].to_numpy()
+                mean, most = float(values.mean()), 1 if measure in ("coverage", "empty") else math.inf
+                low, high = np.clip(mean + self._margin(values) * np.array([-1, 1]), 0, most)
+                row |= {measure: mean, f"{measure}_low": low, f"{measure}_high": high}
+            rows[name] = row
+        table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+        return table.assign(on_front=pareto_front(table["complexity"].to_numpy(), table["volume"].to_numpy()))
+
+    def ratio(self, name: str, other: str) -> Ratio:
+        """Split by split, so that the noise that both share cancels. `other` must have some volume."""
+        ours, theirs = (self.splits[each]["volume"].to_numpy() for each in (name, other))
+        value = float(ours.mean() / theirs.mean())
+        margin = self._margin((ours - value * theirs) / theirs.mean())
+        return Ratio(value, float(np.maximum(value - margin, 0)), value + margin)
+
+    def _margin(self, values: Floats) -> float:
+        """Half a 95% interval for the mean on fresh data.
+
+        Splits reuse the same cases, so more of them cannot remove all the noise: this is Nadeau and
+        Bengio's corrected variance.
+        """
+        from scipy.special import stdtrit
+
+        count = len(values)
+        if count < 2 or not np.isfinite(values).all():
+            return math.nan
+        size = float(np.abs(values).max()) or 1.0
+        inflation = 1 / count + self.reuse / (1 - self.reuse)
+        return float(stdtrit(count - 1, 0.975) * size * (values / size).std(ddof=1) * math.sqrt(inflation))
+
+
+def pareto_front(pieces: Floats, volumes: Floats) -> np.ndarray:
+    """Which entries no other beats in one of pieces and volume while matching it in the other."""
+    no_worse = (pieces[:, None] >= pieces) & (volumes[:, None] >= volumes)
+    better = (pieces[:, None] > pieces) | (volumes[:, None] > volumes)
+    return np.asarray(~(no_worse & better).any(axis=1) & np.isfinite(pieces) & np.isfinite(volumes))

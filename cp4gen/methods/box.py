@@ -1,0 +1,38 @@
+"""A box: each output's central interval, widened or narrowed alike."""
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import as_ensembles, as_scale, as_share, complete_members, units_of
+from cp4gen._saving import saved_as
+from cp4gen.methods.members import quantile
+from cp4gen.sets.boxes import Boxes
+
+
+@saved_as("box")
+@dataclasses.dataclass(frozen=True, init=False)
+class Box:
+    """The score is how far the worst output lies outside the members' central `level` interval.
+
+    >>> Box(level=0.5).fit([[0, 1, 2, 3, 4]]).at(0.5).intervals()
+    [array([[0.5, 3.5]])]
+    """
+
+    level: float
+    scale: tuple[float, ...] | None
+
+    def __init__(self, level: float = 0.9, scale: ArrayLike | None = None) -> None:
+        vars(self).update(level=as_share(level, "The level"), scale=as_scale(scale))
+
+    @property
+    def name(self) -> str:
+        return "Box"
+
+    def fit(self, ensembles: ArrayLike) -> Boxes:
+        members = as_ensembles(ensembles)
+        complete = complete_members(members)
+        values, counts = np.where(complete[:, :, None], members, np.inf), complete.sum(axis=1)
+        low, high = (quantile(values, counts, (1 + side * self.level) / 2) for side in (-1, 1))
+        return Boxes(low, high, units_of(self.scale, members.shape[2]))

@@ -1,0 +1,58 @@
+"""CP2-PCP (Plassier and others): PCP whose balls are as wide as each case's own members suggest."""
+
+import dataclasses
+import math
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, as_ensembles, as_scale, as_share, units_of
+from cp4gen._kernels.neighbours import neighbour_distances
+from cp4gen._parallel import map_cases
+from cp4gen._saving import saved_as
+from cp4gen.errors import InputError
+from cp4gen.methods.cp4gen import NUGGET
+from cp4gen.methods.members import members_of, quantile, unrepeated
+from cp4gen.sets.ellipsoids import DISTANCE, Ellipsoids
+
+
+@saved_as("cp2-pcp")
+@dataclasses.dataclass(frozen=True, init=False)
+class CP2PCP:
+    """Alternate sorted members are centres, and the score is the distance to the nearest of them over τ.
+
+    τ is the `level` quantile of that distance over the other members, and at least √nugget.
+
+    >>> CP2PCP().fit([[0, 2, 10, 12]]).score([16])
+    array([3.])
+    """
+
+    level: float
+    scale: tuple[float, ...] | None
+
+    def __init__(self, level: float = 0.9, scale: ArrayLike | None = None) -> None:
+        vars(self).update(level=as_share(level, "The level"), scale=as_scale(scale))
+
+    @property
+    def name(self) -> str:
+        return "CP2-PCP"
+
+    def fit(self, ensembles: ArrayLike) -> Ellipsoids:
+        members = as_ensembles(ensembles)
+        _, size, d = members.shape
+        if size < 2:
+            raise InputError("CP2-PCP needs at least 2 members a case. Add members, or use PCP.")
+        halve = partial(_halve, self.level, units_of(self.scale, d))
+        centres, factors, offsets = map_cases(halve, [members], 2e-9 * size * size * d)
+        return Ellipsoids(centres, factors, offsets, DISTANCE)
+
+
+def _halve(level: float, units: Floats, ensembles: Floats) -> tuple[Floats, Floats, Floats]:
+    members, counts, _ = members_of(ensembles)
+    gaps = neighbour_distances(members, counts, units, 1, 2)[:, 1::2, None]
+    gaps[counts < 2] = 0  # missing values left one member, and nothing to measure with
+    reach = np.maximum(quantile(gaps, np.maximum(counts // 2, 1), level), math.sqrt(NUGGET))
+    centres = np.ascontiguousarray(members[:, ::2])
+    real = 2 * np.arange(centres.shape[1]) < counts[:, None]
+    return centres, reach[:, :, None, None] * np.diag(units), unrepeated(centres, real)

@@ -1,0 +1,54 @@
+"""HD-PCP (Wang, Gao, Yin, Zhou and Blei): PCP without the most isolated members."""
+
+import dataclasses
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, as_ensembles, as_scale, as_share, units_of
+from cp4gen._kernels.neighbours import neighbour_distances
+from cp4gen._parallel import map_cases
+from cp4gen._saving import saved_as
+from cp4gen.methods.members import members_of, unrepeated
+from cp4gen.sets.ellipsoids import DISTANCE, Ellipsoids
+
+NEIGHBOURS = 4
+
+
+@saved_as("hd-pcp")
+@dataclasses.dataclass(frozen=True, init=False)
+class HDPCP:
+    """The score is the distance to the nearest of the densest members, the share `level` of them all.
+
+    The original ranks members by the model's density. An ensemble has none, so they are ranked by their
+    mean distance to the 4 nearest members.
+
+    >>> HDPCP(level=0.8).fit([[0, 1, 2, 3, 50]]).score([50])
+    array([47.])
+    """
+
+    level: float
+    scale: tuple[float, ...] | None
+
+    def __init__(self, level: float = 0.9, scale: ArrayLike | None = None) -> None:
+        vars(self).update(level=as_share(level, "The level"), scale=as_scale(scale))
+
+    @property
+    def name(self) -> str:
+        return "HD-PCP"
+
+    def fit(self, ensembles: ArrayLike) -> Ellipsoids:
+        members = as_ensembles(ensembles)
+        _, size, d = members.shape
+        units = units_of(self.scale, d)
+        centres, offsets = map_cases(partial(_densest, self.level, units), [members], 3e-9 * size * size * d)
+        return Ellipsoids(centres, np.diag(units)[None, None], offsets, DISTANCE)
+
+
+def _densest(level: float, units: Floats, ensembles: Floats) -> tuple[Floats, Floats]:
+    members, counts, _ = members_of(ensembles)
+    isolation = neighbour_distances(members, counts, units, NEIGHBOURS, 1)
+    ranks = isolation.argsort(axis=1, kind="stable").argsort(axis=1)
+    # The slack keeps a product such as 0.56 × 25 from rounding up past a whole number.
+    return members, unrepeated(members, ranks < level * counts[:, None] * (1 - 1e-12))

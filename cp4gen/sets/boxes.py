@@ -1,0 +1,99 @@
+"""Boxes with sides along the outputs."""
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Bools, Floats, Index, Ints, as_outcomes, as_thresholds, case_index, frozen
+from cp4gen.errors import InputError
+from cp4gen.sets.protocols import Volumes
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Boxes:
+    """Nested sets with the score max over outputs of max(low − y, y − high) / unit.
+
+    `low` and `high` are (n, d), and `units` is (d,).
+    """
+
+    low: Floats
+    high: Floats
+    units: Floats
+
+    def __post_init__(self) -> None:
+        for array in (self.low, self.high, self.units):
+            frozen(array)
+
+    def __len__(self) -> int:
+        return len(self.low)
+
+    def __repr__(self) -> str:
+        return "Boxes({} cases, {} outputs)".format(*self.low.shape)
+
+    def __getitem__(self, index: Index) -> "Boxes":
+        cases = case_index(index, len(self))
+        return Boxes(self.low[cases], self.high[cases], self.units)
+
+    def score(self, y: ArrayLike) -> Floats:
+        return self.score_grid(as_outcomes(y, self.low.shape)[:, None])[:, 0]
+
+    def score_grid(self, points: Floats) -> Floats:
+        points = np.asarray(points, dtype=np.float64)
+        points = points[None] if points.ndim == 2 else points
+        if points.ndim != 3 or points.shape[2] != len(self.units) or len(points) not in (1, len(self)):
+            raise InputError(f"Points of shape {points.shape} do not fit {self}. Give (points, outputs).")
+        outside = np.maximum(self.low[:, None] - points, points - self.high[:, None])
+        return np.asarray((outside / self.units).max(axis=2))
+
+    def at(self, threshold: ArrayLike) -> "BoxSets":
+        return BoxSets(self, as_thresholds(threshold, len(self)))
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class BoxSets:
+    """Prediction sets that fill their `bounds()`. A negative threshold narrows a box, and can empty it."""
+
+    nested: Boxes
+    thresholds: Floats
+
+    def __len__(self) -> int:
+        return len(self.nested)
+
+    def __repr__(self) -> str:
+        return "BoxSets({} cases, {} outputs)".format(*self.nested.low.shape)
+
+    def __getitem__(self, index: Index) -> "BoxSets":
+        return BoxSets(self.nested[index], self.thresholds[case_index(index, len(self))])
+
+    def contains(self, y: ArrayLike) -> Bools:
+        return self.nested.score(y) <= self.thresholds
+
+    def volume(self) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.asarray(np.maximum(self._sides(), 0).prod(axis=1))
+
+    def volume_error(self) -> Floats:
+        return np.zeros(len(self))
+
+    def rough_volume(self) -> Volumes:
+        return Volumes(self.volume(), self.volume_error())
+
+    def complexity(self) -> Ints:
+        return np.asarray((self._sides() >= 0).all(axis=1), dtype=np.int64)
+
+    def bounds(self) -> Floats:
+        margin = self.thresholds[:, None] * self.nested.units
+        ends = np.stack([self.nested.low - margin, self.nested.high + margin], axis=-1)
+        return np.where(self.complexity()[:, None, None], ends, np.nan)
+
+    def intervals(self) -> list[Floats]:
+        return [ends[:count] for ends, count in zip(self.bounds(), self.interval_count(), strict=True)]
+
+    def interval_count(self) -> Ints:
+        if len(self.nested.units) != 1:
+            raise InputError("Only sets with one output are intervals. Use bounds() for each output's range.")
+        return self.complexity()
+
+    def _sides(self) -> Floats:
+        return self.nested.high - self.nested.low + 2 * self.thresholds[:, None] * self.nested.units

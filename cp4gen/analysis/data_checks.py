@@ -17,7 +17,7 @@ _FEWEST_CASES = 10
 
 
 class Finding(NamedTuple):
-    """`kind` is code, bias, spread or magnitude. `code` is the value to treat as missing."""
+    """`kind` is code, flat, magnitude, bias or spread. `code` is the value to treat as missing."""
 
     kind: str
     outputs: tuple[str, ...]
@@ -30,14 +30,21 @@ def findings(data: Forecasts) -> list[Finding]:
     if codes := _codes(data):
         return codes
     table = summary(data)
+    flat = table[(table["spread"] <= 1e-6 * table["error"]) & (table["error"] > 0)]
     found = []
+    if data.ensembles.shape[1] > 1 and len(flat):
+        message = (
+            "A case's members are all equal, but its outcome differs from them. Pieces have almost no width "
+            "there, so reaching the outcomes stretches them enormously along any other output."
+        )
+        found.append(Finding("flat", tuple(flat.index), message))
     if not data.log_scale and (table["lowest"] >= 0).all() and len(wide := table[table["decades"] >= 2]):
         message = (
             f"Typical values span {wide['decades'].max():.1f} orders of magnitude, so the largest cases "
             "dominate the mean volume. The log scale treats all cases alike."
         )
         found.append(Finding("magnitude", tuple(wide.index), message))
-    table = table[table["cases"] >= _FEWEST_CASES]
+    table = table[(table["cases"] >= _FEWEST_CASES) & ~table.index.isin(flat.index)]
     noise = np.sqrt((table["error"] ** 2 - table["bias"] ** 2).clip(lower=0))
     # Large enough to matter, and three standard errors from none.
     for name, row in table[

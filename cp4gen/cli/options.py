@@ -12,6 +12,7 @@ from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
 from cp4gen.formats import read
 from cp4gen.formats.layout import LAYOUTS
+from cp4gen.formats.typed import from_text
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 Command = Callable[..., Any]
@@ -54,17 +55,11 @@ calibrating_options = _together(
 )
 
 
-def read_file(file: Path, options: dict[str, Any]) -> Forecasts:
+def read_file(file: Path, options: dict[str, Any], reader: Callable[..., Forecasts] = read) -> Forecasts:
     """Read with the flags that were given, and say what was read."""
     keywords = {name: value for name, value in options.items() if value is not None and value != ()}
-    for name in {"outcome", "member_id", "output_id"} & set(keywords):
-        keywords[name] = [item for item in keywords[name] if item]
-    if "on" in keywords:
-        keywords["on"] = {pair.split("=")[0]: pair.split("=")[-1] for pair in keywords["on"]}
-    if "members" in keywords and all(item.find("=") > 0 for item in keywords["members"]):
-        pairs = [item.split("=", 1) for item in keywords["members"]]
-        keywords["members"] = {output: [p for o, p in pairs if o == output] for output, _ in pairs}
-    data = read(file, **keywords)
+    keywords |= {name: from_text(name, value) for name, value in keywords.items() if isinstance(value, tuple)}
+    data = reader(file, **keywords)
     for note in data.notes:
         say(note)
     return data
@@ -74,12 +69,13 @@ def with_outcomes(data: Forecasts) -> Forecasts:
     """The cases to calibrate on, after a warning of whatever will make their sets huge."""
     if not len(observed := data.observed()):
         raise InputError("No case has an outcome. Name its column with `outcome`, or give --observations.")
-    warn_of(observed, "code", "magnitude", "bias", "spread")
+    warn_of(observed, "code", "flat", "magnitude", "bias", "spread")
     return observed
 
 
 def warn_of(data: Forecasts, *kinds: str) -> None:
     for found in findings(data):
         remedy = {"code": f" Pass --missing {found.code or 0:.9g}.", "magnitude": " Pass --log-scale."}
+        remedy["flat"] = " Keep the others with --outputs." * (len(found.outputs) < len(data.outputs))
         if found.kind in kinds:
             say(f"Warning: {', '.join(found.outputs)}: {found.message}{remedy.get(found.kind, '')}")

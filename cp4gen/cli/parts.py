@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from cp4gen.analysis.splitting import given_test
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
 
@@ -21,8 +22,7 @@ def parts_of(data: Forecasts, *, tune: bool, test: bool, **how: Any) -> Parts:
     """
     how["order"] = how["order"] or False
     tuning = TUNING_SHARE * tune
-    labels = data.labels.get("split")
-    if labels is not None and (marked := (labels == "test").to_numpy()).any():
+    if (marked := given_test(data)) is not None:
         first, second = data[~marked].split(tuning, 1 - tuning, **how)
         parts = Parts(first, second, data[marked])
     else:

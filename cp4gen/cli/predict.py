@@ -12,7 +12,7 @@ from cp4gen.export import prediction
 from cp4gen.export.document import sets_json
 from cp4gen.export.spreadsheet import csv_text
 from cp4gen.export.tables import ROWS, sets_table
-from cp4gen.formats import AmbiguousError
+from cp4gen.formats import read_to_predict
 
 
 @click.command()
@@ -38,12 +38,7 @@ def predict(
     """
     terminal.check_target(output, calibration, file, *reading.values())
     predictor = load(calibration)
-    try:
-        data = read_file(file, reading)
-    except AmbiguousError as error:
-        if error.keyword != "outcome" or reading["observations"]:
-            raise
-        data = read_file(file, reading | {"outcome": ("",)})  # sets need no outcomes
+    data = read_file(file, reading, read_to_predict)
     if new:
         data = prediction.new_cases(data)
     warn_of(data, "code")

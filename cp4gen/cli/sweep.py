@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from cp4gen.analysis.splitting import given_test
 from cp4gen.analysis.sweep import k_grid, sweep_k
 from cp4gen.cli import terminal
 from cp4gen.cli.options import FILE, calibrating_options, read_file, reading_options, with_outcomes
@@ -42,6 +43,10 @@ def sweep(
     how = {name: reading.pop(name) for name in ("seed", "order", "groups")}
     terminal.check_target(output, file, *reading.values())
     data = with_outcomes(read_file(file, reading))
+    if reading["test"] and given_test(data) is None:
+        raise InputError(
+            "Each file needs cases with an outcome. Give --observations and --test-observations."
+        )
     members = data.ensembles.shape[1]
     wanted = k_grid(members, MOST_KS) if ks is None else _parsed(ks, members)
     tuning, calibration, test = parts_of(data, tune=scale, test=True, **how)

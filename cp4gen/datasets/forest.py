@@ -1,7 +1,7 @@
 """Ensembles from a plain table: a random forest that samples training outcomes from its leaves."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -70,6 +70,23 @@ class ForestSampler:
         return np.asarray(self._forest.apply(inputs) * self.trees + np.arange(self.trees))
 
 
+class Examples(NamedTuple):
+    """A table as a generator is fitted on it: inputs X (n, p), categories one-hot, and targets y (n, d)."""
+
+    X: Floats
+    y: Floats
+
+    def known(self) -> "Examples":
+        """The rows that have every target."""
+        rows = ~np.isnan(self.y).any(axis=1)
+        return Examples(self.X[rows], self.y[rows])
+
+
+def examples_of(table: pd.DataFrame, targets: list[str], inputs: list[str]) -> Examples:
+    _check_columns(table, targets, inputs)
+    return Examples(pd.get_dummies(table[inputs]).to_numpy(np.float64), table[targets].to_numpy(np.float64))
+
+
 def forest_forecasts(
     table: pd.DataFrame,
     targets: Sequence[str],
@@ -86,8 +103,7 @@ def forest_forecasts(
     """
     targets = [targets] if isinstance(targets, str) else list(targets)
     inputs = usable_inputs(table, targets) if inputs is None else list(inputs)
-    _check_columns(table, targets, inputs)
-    y = table[targets].to_numpy(np.float64)
+    X, y = examples_of(table, targets, inputs)
     known = np.flatnonzero(~np.isnan(y).any(axis=1))
     count = min(round(as_share(training, "The training share") * len(known)), _MOST_TRAINING_ROWS)
     if not 2 <= count < len(known):
@@ -97,7 +113,6 @@ def forest_forecasts(
     train = np.random.default_rng(as_count(seed, "The seed", least=0)).permutation(known)[:count]
     cases = np.setdiff1d(np.arange(len(table)), train)
     check_shape(len(cases), members, len(targets))
-    X = pd.get_dummies(table[inputs]).to_numpy(np.float64)
     ensembles = ForestSampler(seed=seed).fit(X[train], y[train]).sample(X[cases], members)
     rest = table.drop(columns=targets).iloc[cases]
     features = rest.select_dtypes("number")

@@ -36,14 +36,15 @@ def _cases(prediction: Prediction) -> list[dict[str, Any]]:
     data, sets = prediction.data, prediction.sets
     labels, features = data.labels.to_dict("index"), data.features.to_dict("index")
     volumes, errors, pieces = sets.volume(), sets.volume_error(), sets.complexity()
+    unbounded = np.isinf(sets.bounds()).any(axis=(1, 2))
     cases = []
     for i in range(len(data)):
         case = {
-            "case": i,
+            "case": i + 1,
             "labels": labels.get(i, {}),
             "features": features.get(i, {}),
             "empty": pieces[i] == 0,
-            "unbounded": np.isinf(prediction.bounds[i]).any(),
+            "unbounded": unbounded[i],
             "volume": volumes[i],
             "volume_error": errors[i],
             "bounds": dict(zip(data.outputs, prediction.bounds[i], strict=True)),

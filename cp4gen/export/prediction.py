@@ -30,12 +30,12 @@ class Prediction:
     @cached_property
     def bounds(self) -> Floats:
         """(n, d, 2), in the data's own units."""
-        return self.plain(self.sets.bounds())
+        return self._ranges(self.sets.bounds())
 
     @cached_property
     def intervals(self) -> list[Floats] | None:
         """Each case's intervals in the data's own units, where there is one output."""
-        return [self.plain(rows) for rows in self.sets.intervals()] if len(self.data.outputs) == 1 else None
+        return [self._ranges(rows) for rows in self.sets.intervals()] if len(self.data.outputs) == 1 else None
 
     @cached_property
     def outcomes(self) -> Floats | None:
@@ -66,6 +66,11 @@ class Prediction:
         if self.data.log_scale and (y < 0).any():
             raise InputError("The sets are on the log scale, which has no negative values. Give 0 or more.")
         return bool(self.sets[case].contains(np.log1p(y) if self.data.log_scale else y)[0])
+
+    def _ranges(self, ends: Floats) -> Floats:
+        """Data on the log scale is never negative, so a range across 0 starts there."""
+        ends = self.plain(ends)
+        return np.where(ends[..., 1:] >= 0, np.maximum(ends, 0), ends) if self.data.log_scale else ends
 
 
 def predict(predictor: Predictor, data: Forecasts) -> Prediction:

@@ -22,6 +22,8 @@ def sets_table(prediction: Prediction, rows: str = "piece") -> pd.DataFrame:
     taken = set(table.columns)
     described.columns = pd.Index([_unused(str(name), taken) for name in described.columns])
     described = described.iloc[table["case"].to_numpy()].reset_index(drop=True)
+    counts = [name for name in ("case", "piece") if name in table]
+    table[counts] += 1  # as the dashboard counts
     return pd.concat([table[["case"]], described, table.drop(columns="case")], axis=1)
 
 

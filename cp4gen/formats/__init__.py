@@ -6,7 +6,15 @@ A format (files.py has the table) turns bytes into a grid of cells, named arrays
 
 from cp4gen.formats.files import SUFFIXES, Source
 from cp4gen.formats.layout import AmbiguousError, Layout
-from cp4gen.formats.reading import Contents, Reading, contents, read, read_table, read_with_layout
+from cp4gen.formats.reading import (
+    Contents,
+    Reading,
+    contents,
+    read,
+    read_table,
+    read_to_predict,
+    read_with_layout,
+)
 
 __all__ = [
     "SUFFIXES",
@@ -18,5 +26,6 @@ __all__ = [
     "contents",
     "read",
     "read_table",
+    "read_to_predict",
     "read_with_layout",
 ]

@@ -17,7 +17,7 @@ from cp4gen.formats.files import Source
 from cp4gen.formats.finishing import codes_of, finished, stacked
 from cp4gen.formats.grid import Cells
 from cp4gen.formats.join import joined_outcomes
-from cp4gen.formats.layout import Cases, Layout, Names, listed
+from cp4gen.formats.layout import AmbiguousError, Cases, Layout, Names, listed
 from cp4gen.formats.long import read_long
 from cp4gen.formats.long_columns import is_long
 from cp4gen.formats.netcdf import Groups
@@ -110,6 +110,17 @@ def read_with_layout(
     elif test_observations is not None:
         raise InputError("There are test outcomes but no test forecasts. Give `test` too.")
     return replace(reading, data=data.log1p() if log_scale else data)
+
+
+def read_to_predict(path: Source, **keywords: Any) -> Forecasts:
+    """As `read`, but sets need no outcomes, so one that is not evident is not asked for."""
+    try:
+        return read(path, **keywords)
+    except AmbiguousError as error:
+        if error.keyword != "outcome" or keywords.get("observations"):
+            raise
+        keywords["outcome"] = []
+        return read(path, **keywords)
 
 
 def read_table(path: Source, **keywords: Any) -> pd.DataFrame:

@@ -56,7 +56,7 @@ def test_sweep_tests_on_the_test_file():
 def test_calibrate_then_predict(method):
     run(f"calibrate old.csv -o cal.json --method {method} -k 2 --log-scale")
     predictor = cp4gen.SplitConformal(METHODS[method](2, None)).conformalize(cp4gen.read("old.csv").log1p())
-    bounds = np.expm1(predictor.predict_set(cp4gen.read("test.csv")).bounds())
+    bounds = np.expm1(predictor.predict_set(cp4gen.read("test.csv")).bounds()).clip(0)
     run("predict cal.json new.csv -o sets.csv")
     sets = pd.read_csv("sets.csv", dtype={"site": str}).drop_duplicates("case")
     assert sets["site"].tolist() == [str(i) for i in range(100, 120)]

@@ -78,7 +78,7 @@ def test_the_table_holds_what_the_json_holds():
     assert table["radius"].tolist() == [piece["radius"] for piece in pieces]
     assert table.filter(like="centre(").to_numpy().tolist() == [piece["centre"] for piece in pieces]
     assert table[f"shape({NAMES[0]}; {NAMES[1]})"].tolist() == [piece["shape"][1][0] for piece in pieces]
-    assert table["piece"].tolist() == [k for case in cases for k in range(len(case["pieces"]))]
+    assert table["piece"].tolist() == [k + 1 for case in cases for k in range(len(case["pieces"]))]
     assert sets_table(result, "case")["location"].tolist() == [str(i) for i in range(40, 60)]
     assert set(table["scale"]) == {"log1p"}
 

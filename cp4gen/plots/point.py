@@ -1,0 +1,41 @@
+"""One set, with a point that the viewer typed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cp4gen._arrays import Floats
+from cp4gen.plots import theme
+from cp4gen.plots.panel import Panel, window
+from cp4gen.plots.sets import draw_sets
+from cp4gen.plots.theme import Figure
+
+_MOST_STRETCH = 6
+
+
+def draw_with_point(
+    panel: Panel, names: Sequence[str], units: Sequence[float] | None, point: Floats | None
+) -> Figure:
+    """`point` is on the sets' scale, with one value for each output shown."""
+    ranges = window([panel.picture])
+    # With one panel there is none to compare with, so the whole set is shown however large.
+    ends = np.column_stack([ranges, panel.picture.bounds, *([] if point is None else [point])])
+    ends = np.where(np.isfinite(ends), ends, np.nan)
+    low, high = np.nanmin(ends, axis=1), np.nanmax(ends, axis=1)
+    ranges = np.column_stack([low, high]) + 0.04 * (high - low)[:, None] * [-1, 1]
+    if units is not None and (spans := (high - low) / units).max() > _MOST_STRETCH * spans.min():
+        units = None  # drawn to scale, the set would be a line
+    figure = draw_sets([panel], names, units=units, ranges=ranges)
+    if point is not None:
+        # The last trace is the outcome's, so it knows the axes and, in 1-d, the height.
+        place = {axis: [value] for axis, value in zip("xyz", point.tolist(), strict=False)}
+        marker = {"size": 7 if len(point) == 3 else 13, "symbol": "circle-open", "color": theme.INK}
+        looks = {
+            "marker": marker | {"line": {"width": 3}},
+            "mode": "markers+text",
+            "textposition": "top center",
+        }
+        figure["data"].append(
+            figure["data"][-1] | place | looks | {"name": "your point", "text": ["your point"]}
+        )
+    return figure

@@ -1,0 +1,172 @@
+"""The Data page's view of the data in use: its picture, what will make sets huge, its split and its cases."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cp4gen.analysis.data_checks import Finding, against_outcomes, findings
+from cp4gen.analysis.splitting import given_test
+from cp4gen.forecasts import has_outcome
+from cp4gen.plots.data import draw_outcomes, draw_split
+from cp4gen.ui import cache, upload
+from cp4gen.ui.chart import chart
+from cp4gen.ui.sidebar import BY_GROUPS, FILE_ORDER, IN_TIME, SPLITS
+from cp4gen.ui.study import Study
+from cp4gen.ui.tables import preview
+from cp4gen.ui.text import aside, counted, lead, notice
+
+_MOST_OUTPUTS, _MOST_ROWS, _MOST_STRIPES = 5, 500, 600
+GRAVE = "code", "flat"
+_KINDS = {
+    "code": "Missing-value code",
+    "flat": "No spread",
+    "magnitude": "Wide range",
+    "bias": "Bias",
+    "spread": "Too little spread",
+}
+
+
+def headline(study: Study) -> None:
+    n, known = len(study.parts.data), len(study.parts.observed)
+    outcomes = (
+        "all with outcomes" if known == n else f"{known:,} with outcomes" if known else "without outcomes"
+    )
+    shape = f"{counted(n, 'case')} of {counted(study.members, 'member')}"
+    shape += f" and {counted(study.dimensions, 'output')}"
+    found = findings_of(study)
+    verdict = "See below for what will make its sets larger." if found else "No check finds a fault."
+    lead(f"{study.dataset.title}: {shape}, {outcomes}.", verdict if known or found else "")
+
+
+def picture(study: Study) -> None:
+    data, shown = study.parts.data, range(min(study.dimensions, _MOST_OUTPUTS))
+    tables = [against_outcomes(data, j) for j in shown]
+    figure = draw_outcomes(tables, study.axis_names[:_MOST_OUTPUTS])
+    chart(figure, "outcomes", 290, label="Each case's members against its outcome", view=study.parts.key)
+    words = "A line spans one case's members, and a mark is their mean."
+    if len(study.parts.observed):
+        words += " The diagonal is a perfect forecast."
+    if len(tables[0]) < len(data):
+        words += f" {len(tables[0]):,} of {len(data):,} cases are drawn."
+    if study.dimensions > _MOST_OUTPUTS:
+        words += f" The first {_MOST_OUTPUTS} outputs are shown."
+    aside(words)
+
+
+def checks(study: Study) -> None:
+    """One notice for each code and each other kind of finding, with its remedy where that is one step."""
+    attempt, found = upload.latest(), findings_of(study)
+    own = attempt.request if attempt and not attempt.problem and study.dataset is upload.current() else None
+    for kind, code in dict.fromkeys((finding.kind, finding.code) for finding in found):
+        first, *others = [finding for finding in found if (finding.kind, finding.code) == (kind, code)]
+        where = "" if kind == "magnitude" or study.dimensions == 1 else f" in {', '.join(first.outputs)}"
+        also = f" Likewise in {', '.join(other.outputs[0] for other in others)}." if others else ""
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            notice(f"{_KINDS[kind]}{where}. {first.message}{also}", "error" if kind in GRAVE else "warning")
+            if code is not None and own:
+                corrected = own.with_keywords(missing=[*own.keywords.get("missing", []), _short(code)])
+                label = f"Treat {code:.9g} as missing"
+                st.button(label, type="primary", on_click=upload.submit, args=(corrected,))
+            elif kind == "flat" and own and not own.forest and len(first.outputs) < study.dimensions:
+                kept = [name for name in study.parts.data.outputs if name not in first.outputs]
+                label = "Leave it out" if len(first.outputs) == 1 else "Leave them out"
+                st.button(
+                    label, type="primary", on_click=upload.submit, args=(own.with_keywords(outputs=kept),)
+                )
+            elif kind == "magnitude":
+                st.button("Use the log scale", type="primary", on_click=_set, args=("log", True))
+            elif kind == "bias" and not study.tuned_for:
+                st.button("Tune to correct it", on_click=_tune, args=(study.alpha,))
+
+
+def warn_of_grave(study: Study) -> None:
+    """For other pages: the findings that make sets useless."""
+    for finding in findings_of(study):
+        if finding.kind in GRAVE:
+            where = ", ".join(finding.outputs)
+            notice(f"{_KINDS[finding.kind]} in {where} makes these sets huge. See the Data page.", "warning")
+
+
+def notes(study: Study) -> None:
+    if study.dataset.data.notes:
+        st.markdown("**What was read**")
+        with st.container(gap="xxsmall"):
+            for note in study.dataset.data.notes:
+                aside(note)
+
+
+def split(study: Study) -> None:
+    """These controls mirror the sidebar's."""
+    parts, columns = study.parts, list(dict.fromkeys([*study.parts.data.labels, *study.parts.data.features]))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Split**", width="content")
+        how = st.segmented_control("Split", SPLITS, required=True, **_mirror("split"))
+        if how == IN_TIME:
+            st.selectbox("Ordered by", [FILE_ORDER, *columns], width=190, **_mirror("order"))
+        elif how == BY_GROUPS and columns:
+            st.selectbox("Grouped by", columns, width=190, **_mirror("groups"))
+        st.space("stretch")
+        st.toggle("Log scale", **_mirror("log", "visible"))
+    part = _part_of_each(study)
+    stripes = np.unique(np.linspace(0, len(part) - 1, _MOST_STRIPES).round().astype(int))
+    figure = draw_split(stripes + 1, part[stripes], pd.Series(part).value_counts().to_dict())
+    chart(figure, "split", 84, label="The part that each case belongs to, in the data's order")
+    if given_test(parts.observed) is not None:
+        aside("The test cases are those of the test file, or those marked test in the column split.")
+    elif how == IN_TIME:
+        aside(
+            "The earliest cases tune and the latest test. If the data drifts, coverage can miss its target."
+        )
+    elif how == BY_GROUPS:
+        aside("Each group stays in one part. Cases that are alike within a group make coverage vary more.")
+
+
+def cases(study: Study) -> None:
+    data = study.dataset.data[:_MOST_ROWS]
+    columns = {"part": _part_of_each(study)[:_MOST_ROWS]}
+    for j, name in enumerate(data.outputs):
+        table = against_outcomes(data, j, _MOST_ROWS)
+        shown = {"outcome": "outcome", "low": "lowest", "mean": "mean", "high": "highest"}
+        columns |= {f"{name} {word}": table[key].to_numpy() for key, word in shown.items()}
+    table = pd.concat([data.labels, pd.DataFrame(columns), data.features], axis=1)
+    table = table.loc[:, ~table.columns.duplicated()].dropna(axis=1, how="all")
+    more = f" (the first {_MOST_ROWS})" if len(study.dataset.data) > _MOST_ROWS else ""
+    st.markdown(f"**Cases**{more}")
+    preview(table)
+
+
+def findings_of(study: Study) -> list[Finding]:
+    data = study.parts.data
+    return cache.cached(("findings", study.dataset.data.digest, data.log_scale), lambda: findings(data))
+
+
+def _part_of_each(study: Study) -> np.ndarray:
+    part = np.full(len(study.parts.data), "to predict", dtype=object)
+    observed = np.flatnonzero(has_outcome(study.parts.data))
+    for name, positions in zip(("tuning", "calibration", "test"), study.parts.positions, strict=True):
+        part[observed[positions]] = name
+    return part
+
+
+def _mirror(key: str, label: str = "collapsed") -> dict[str, Any]:
+    mine = f"mirror-{key}"
+    st.session_state[mine] = st.session_state[key]
+    return {
+        "key": mine,
+        "label_visibility": label,
+        "on_change": lambda: _set(key, st.session_state[mine]),
+    }
+
+
+def _short(code: float) -> float:
+    return int(code) if code.is_integer() and abs(code) < 1e9 else code
+
+
+def _set(key: str, value: object) -> None:
+    st.session_state[key] = value
+
+
+def _tune(alpha: float) -> None:
+    st.session_state.update(tuned=True, tuned_for=alpha)

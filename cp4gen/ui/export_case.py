@@ -1,0 +1,143 @@
+"""The Export page's look at one case: its set, its bounds, and whether a typed point is inside."""
+
+import re
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from cp4gen._arrays import Floats
+from cp4gen.analysis.pictures import picture_of
+from cp4gen.errors import InputError
+from cp4gen.export.prediction import Prediction, predict
+from cp4gen.plots import theme
+from cp4gen.plots.panel import Panel
+from cp4gen.plots.point import draw_with_point
+from cp4gen.plots.theme import Figure, number
+from cp4gen.ui.chart import chart
+from cp4gen.ui.controls import keep_within
+from cp4gen.ui.export_job import Job
+from cp4gen.ui.text import aside, counted, lead, literal, notice
+
+_MOST_TOLD = 3
+
+
+def show(job: Job) -> None:
+    headline = st.container()
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        case = _choose_case(job)
+        one = predict(job.predictor, job.cases.data[case])
+        aside(", ".join(f"{name} {value}"[:40] for name, value in one.data.labels.iloc[0, :4].items()))
+        outputs = _choose_outputs(list(one.data.outputs))
+    with headline:
+        lead(sentence(one), "The promise is for all outputs at once." * (len(one.data.outputs) > 1))
+    picture = st.container()
+    point = _typed_point(one)
+    with picture:
+        view = job.cases.key, tuple(outputs), case if len(outputs) < 3 else None, point is None
+        chart(
+            figure(one, outputs, point),
+            "new-set",
+            "max(280px, 100vh - 560px)",
+            label="The case's set",
+            view=view,
+        )
+
+
+def sentence(one: Prediction) -> str:
+    """The first case's set in words, in the data's own units."""
+    bounds, names = one.bounds[0], one.data.outputs
+    if np.isnan(bounds).any():
+        return "This case's set is empty: no point scores within the threshold."
+    if np.isinf(one.sets.bounds()[0]).any():
+        return "This case's set is the whole space: too few calibration cases stand behind the promise."
+    if one.intervals is not None:
+        told = " or ".join(_range(*ends) for ends in one.intervals[0][:_MOST_TOLD])
+        more = len(one.intervals[0]) - _MOST_TOLD
+        rest = f", or in {counted(more, 'more interval')}" * (more > 0)
+        return f"This case's set has {names[0]} {told}{rest}."
+    told = "; ".join(
+        f"{name} {_range(*ends)}" for name, ends in zip(names[:_MOST_TOLD], bounds, strict=False)
+    )
+    return f"This case's set spans {told}{'; and so on' * (len(names) > _MOST_TOLD)}."
+
+
+def figure(one: Prediction, outputs: list[int], point: Floats | None = None) -> Figure:
+    """The first case's set. `point` is in the data's own units."""
+    data, method = one.data[0], one.predictor.method
+    sets: Any = one.sets[0]
+    outcome = None if data.observations is None else data.observations[0]
+    picture = picture_of(
+        method.fit(data.ensembles), float(sets.thresholds[0]), data.ensembles[0], outcome, outputs
+    )
+    d, logs = len(data.outputs), data.log_scale
+    size = f"{theme.size_word(d)} {number(sets.volume()[0])}{' in log units' * logs}"
+    shadow = f" (shadow of the {d}-d set)" * (len(outputs) < d)
+    title = (
+        f"<b>{theme.plain(method.name)}</b>: {size}, {counted(int(sets.complexity()[0]), 'piece')}{shadow}"
+    )
+    names = [f"log(1 + {data.outputs[j]})" if logs else data.outputs[j] for j in outputs]
+    scale = getattr(method, "scale", None)
+    shown = None if point is None else (np.log1p(point) if logs else point)[outputs]
+    return draw_with_point(
+        Panel(picture, method.name, title), names, scale and [scale[j] for j in outputs], shown
+    )
+
+
+def _range(low: float, high: float) -> str:
+    """With enough digits to tell the ends apart: 271.2 to 274.9, not 271 to 275."""
+    if not 0 < high - low < np.inf or max(abs(low), abs(high)) > 1e9:
+        return f"from {number(low)} to {number(high)}"
+    decimals = max(0, 2 - int(np.floor(np.log10(high - low))))
+    return f"from {low:,.{decimals}f} to {high:,.{decimals}f}".replace("-", "−")
+
+
+def _choose_case(job: Job) -> int:
+    n = len(job.cases.data)
+    keep_within("export_case", 1, n)
+    st.markdown("Case", width="content")
+    chosen = st.number_input(
+        "Case", 1, n, key="export_case", persist_state="session", label_visibility="collapsed", width=130
+    )
+    st.markdown(f"of {n:,}", width="content")
+    return int(chosen) - 1
+
+
+def _choose_outputs(names: list[str]) -> list[int]:
+    if len(names) <= 3:
+        return list(range(len(names)))
+    with st.popover("Outputs"):
+        chosen = st.multiselect("Draw shadows on", names, names[:2], max_selections=3)
+    return [names.index(name) for name in list(dict.fromkeys([*chosen, *names]))[: max(2, len(chosen))]]
+
+
+def _typed_point(one: Prediction) -> Floats | None:
+    """A blank stands for the members' mean, so that one number is enough to ask."""
+    means = one.plain(np.nanmean(one.data.ensembles[0], axis=0))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = [
+            st.number_input(
+                name if re.fullmatch(r"[A-Za-z]\w*( -?[0-9]+)?", name) else literal(name),
+                value=None,
+                format="%g",
+                key=f"point-{j}",
+                placeholder=f"{mean:.4g}",
+                width=110,
+            )
+            for j, (name, mean) in enumerate(zip(one.data.outputs, means, strict=True))
+        ]
+        blanks = " A blank stands for the members' mean." * (None in typed and len(typed) > 1)
+        if all(value is None for value in typed):
+            notice(f"Type a point to see whether it is inside.{blanks}")
+            return None
+        point = np.array([mean if value is None else value for value, mean in zip(typed, means, strict=True)])
+        try:
+            inside = one.holds(0, point)
+        except InputError as error:
+            notice(error, "error")
+            return None
+        notice(
+            f"The point is {'inside' if inside else 'outside'} the set.{blanks}",
+            "info" if inside else "warning",
+        )
+    return point

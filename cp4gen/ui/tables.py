@@ -1,0 +1,12 @@
+"""A table of users' values."""
+
+import pandas as pd
+import streamlit as st
+
+
+def preview(table: pd.DataFrame, rows: int = 6) -> None:
+    """About `rows` rows show at once, with numbers rounded."""
+    rounded = st.column_config.NumberColumn(format="%.5g")
+    numbers = {str(name): rounded for name in table.select_dtypes("float")}
+    height = 31 * (min(rows, len(table)) + 1) + 8
+    st.dataframe(table, hide_index=True, height=height, row_height=30, column_config=numbers, placeholder="")

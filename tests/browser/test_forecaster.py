@@ -1,0 +1,71 @@
+"""A forecaster's whole job: a hub's files in, a saved calibration and sets out."""
+
+import numpy as np
+import pandas as pd
+
+import cp4gen
+
+
+def hub_files(folder):
+    random = np.random.default_rng(0)
+    levels = np.geomspace(5, 20_000, 50)
+    place, member, horizon = np.indices((50, 12, 2)).reshape(3, -1)
+    dates = np.datetime64("2025-01-11") + 7 * horizon
+    keys = {"location": [f"{p:02}" for p in place], "horizon": horizon, "target_end_date": dates}
+    values = np.round(levels[place] * random.lognormal(0, 0.3, len(place)))
+    rows = pd.DataFrame(keys).assign(output_type="sample", output_type_id=member, value=values)
+    rows[member > 0].to_csv(folder / "hub.csv", index=False)
+    known = rows[(member == 0) & (place < 47)].rename(columns={"target_end_date": "date"})
+    known[["date", "location", "value"]].to_csv(folder / "target.csv", index=False)
+
+
+def give(tab, name, path):
+    tab.after(lambda: tab.page.locator(f"[class*=st-key-file-{name}-] [type=file]").set_input_files(path))
+
+
+def go(tab, title):
+    tab.after(tab.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click)
+
+
+def download(tab, label, folder):
+    with tab.page.expect_download() as started:
+        tab.page.get_by_role("button", name=label).locator("visible=true").first.click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def test_from_a_hub_s_files_to_exported_sets(visit, tmp_path):
+    hub_files(tmp_path)
+    tab = visit("/data")
+    give(tab, "path", tmp_path / "hub.csv")
+    give(tab, "observations", tmp_path / "target.csv")
+    tab.click("Use the log scale")
+    go(tab, "Export")
+    saved, report = download(tab, "Save the calibration", tmp_path), download(tab, "Report, HTML", tmp_path)
+    first = download(tab, "Sets, CSV", tmp_path).read_text()
+    go(tab, "Data")
+    assert "hub.csv: 50 cases of 11 members and 2 outputs, 47 with outcomes" in tab.text
+
+    # Another visitor, with no outcomes and on the plain scale, gets the same sets from the saved file.
+    later = visit("/export").upload(tmp_path / "hub.csv")
+    give(later, "calibration", saved)
+    sets = pd.read_csv(download(later, "Bounds only, CSV", tmp_path), dtype={"location": str})
+    bounds = np.expm1(cp4gen.load(saved).predict_set(cp4gen.read(tmp_path / "hub.csv")).bounds())
+    np.testing.assert_allclose(sets["horizon 1_high"], bounds[:, 1, 1])
+    assert (sets["location"][2], sets["scale"][2]) == ("02", "log1p")
+    assert f"{float(bounds[-1, 1, 1])!r}" in first
+
+    later.page.goto(report.as_uri())
+    later.page.wait_for_function("() => document.querySelectorAll('.js-plotly-plot .main-svg').length >= 2")
+    assert "Sets are made on the log scale" in later.page.inner_text("body")
+
+
+def test_odd_names_stay_text(visit, tmp_path):
+    names = ["![x](y)", "<b>x</b>", "$x$", "=1+1"]
+    columns = [f"{name}_{part}" for name in names for part in ("obs", "m1", "m2", "m3")]
+    pd.DataFrame(np.random.default_rng(0).normal(size=(40, 16)), columns=columns).to_csv(tmp_path / "odd.csv")
+    tab = visit("/data").upload(tmp_path / "odd.csv")
+    for title in "Export", "Data":
+        go(tab, title)
+        assert all(name in tab.text for name in names)
+        assert not tab.page.get_by_test_id("stMain").locator("img, .katex").count()

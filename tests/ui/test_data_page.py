@@ -1,0 +1,154 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import cp4gen
+
+
+def table(n=60):
+    random = np.random.default_rng(0)
+    centre = random.normal(20, 3, (n, 1))
+    columns = {
+        "date": pd.date_range("2025-01-01", periods=n)[::-1],
+        "site": np.tile(["01", "02", "03", "04"], n // 4),
+    }
+    for name in "ab":
+        values = (centre + random.normal(size=(n, 7))).round(3)
+        columns |= {f"{name}_obs": values[:, 0]} | {f"{name}_m{m}": values[:, m] for m in range(1, 7)}
+    return pd.DataFrame(columns)
+
+
+def give(app, role, frame, name="own.csv"):
+    content = frame if isinstance(frame, bytes) else frame.to_csv(index=False).encode()
+    next(each for each in app.file_uploader if each.key.startswith(f"file-{role}-")).set_value(
+        (name, content, "text/csv")
+    )
+    return run(app)
+
+
+def run(app):
+    app.run()
+    assert not app.exception, [*app.exception[0].stack_trace, app.exception[0].message]
+    return app
+
+
+def press(app, label):
+    labelled(app.button, label).click()
+    return run(app)
+
+
+def labelled(elements, label):
+    return next(each for each in elements if each.label == label)
+
+
+def data_of(app):
+    return app.session_state["_study"].dataset.data
+
+
+def test_the_guess_is_shown_and_can_be_corrected(open_app, words):
+    app = give(open_app("data"), "path", table())
+    assert "own.csv: 60 cases of 6 members and 2 outputs, all with outcomes" in words(app)
+    assert labelled(app.multiselect, "Members").value == ["a_m#", "b_m#"]
+    assert labelled(app.multiselect, "Outcome").value == ["a_obs", "b_obs"]
+    labelled(app.multiselect, "Members").set_value(["b_m#"])
+    assert data_of(press(app, "Read again")).outputs == ("b",)
+    assert app.session_state["_study"].dataset.code == "data = cp4gen.read('own.csv', members=['b_m#'])"
+    assert data_of(press(app, "Guess again")).outputs == ("a", "b")
+
+
+def test_an_ambiguous_file_replaces_nothing_until_it_is_settled(open_app, words):
+    app = give(open_app("data"), "sidebar", table())
+    vague = table().filter(regex="a_m|obs").set_axis(["flow", *(f"m{m}" for m in range(6)), "rain"], axis=1)
+    give(app, "path", vague, "vague.csv")
+    assert "candidates are flow, rain. Name it under Outcome, or choose (none)." in words(app)
+    assert data_of(app).outputs == ("a", "b")
+    labelled(app.multiselect, "Outcome").set_value(["flow"])
+    np.testing.assert_array_equal(data_of(press(app, "Read again")).observations[:, 0], vague["flow"])
+
+
+def test_a_damaged_file_can_be_discarded(open_app, words):
+    app = give(give(open_app("data"), "path", table()), "path", b"PK broken", "bad.xlsx")
+    assert "cannot be read as an Excel workbook" in words(app)
+    assert labelled(press(app, "Discard").multiselect, "Members").value == ["a_m#", "b_m#"]
+
+
+def test_a_missing_value_code_is_accepted_in_one_step(open_app, words):
+    coded = table()
+    coded.loc[:4, "a_obs"] = -99
+    app = give(open_app("data"), "path", coded)
+    assert "Missing-value code in a" in words(app)
+    assert "55 with outcomes" in words(press(app, "Treat -99 as missing"))
+    assert "missing=[-99]" in app.session_state["_study"].dataset.code
+
+
+def test_an_output_without_spread_is_left_out_in_one_step(open_app):
+    app = give(open_app("data"), "path", table().assign(**{f"a_m{m}": 20 for m in range(1, 7)}))
+    assert data_of(press(app, "Leave it out")).outputs == ("b",)
+
+
+def test_the_log_scale_is_offered(open_app):
+    counts = np.random.default_rng(0).poisson(np.geomspace(5, 50_000, 50)[:, None], (50, 6))
+    app = press(open_app("data", uploaded=cp4gen.Forecasts(counts[:, 1:], counts[:, 0])), "Use the log scale")
+    assert app.session_state["_study"].predictor().schema.log_scale
+
+
+def test_one_edited_cell_is_noticed(open_app):
+    app, edited = give(open_app("data"), "path", table()), table()
+    before = app.session_state["_study"].trial().test_scores
+    edited.loc[app.session_state["_study"].parts.positions[2][0], "b_obs"] += 1
+    assert (give(app, "path", edited).session_state["_study"].trial().test_scores != before).sum() == 1
+
+
+def test_outcomes_and_test_cases_come_from_other_files(open_app):
+    outcomes = table()[["date", "a_obs", "b_obs"]]
+    members = table().drop(columns=["a_obs", "b_obs"])
+    app = give(give(open_app("data"), "path", members[:40]), "observations", outcomes, "truth.csv")
+    parts = give(app, "test", members[40:], "test.csv").session_state["_study"].parts
+    np.testing.assert_array_equal(parts.test.observations, outcomes[40:].iloc[:, 1:])
+
+
+def test_splits_in_time_and_by_groups(open_app):
+    app = give(open_app("data"), "path", table())
+    app.get_by_key("mirror-split").set_value("In time order")
+    parts = run(app).session_state["_study"].parts
+    assert parts.calibration.labels["date"].max() < parts.test.labels["date"].min()
+    app.get_by_key("mirror-split").set_value("By whole groups")
+    run(app).get_by_key("mirror-groups").set_value("site")
+    parts = run(app).session_state["_study"].parts
+    assert set(parts.calibration.labels["site"]).isdisjoint(parts.test.labels["site"])
+
+
+def test_a_plain_table_goes_through_the_forest(open_app, words, tmp_path, monkeypatch):
+    plain = pd.DataFrame({"x1": np.arange(200.0), "x2": np.arange(200.0) % 7, "y": np.arange(200.0) ** 2})
+    app = give(open_app("data"), "path", plain)
+    assert "choosing Inputs and targets" in words(app)
+    labelled(app.segmented_control, "The file holds").set_value("Inputs and targets")
+    dataset = press(run(app), "Make ensembles").session_state["_study"].dataset
+    assert dataset.data.ensembles.shape == (100, 30, 1)
+    assert not np.isin(dataset.data.observations, dataset.data.ensembles).any()
+    monkeypatch.chdir(tmp_path)
+    plain.to_csv("own.csv", index=False)
+    exec(dataset.code, made := {})
+    assert made["data"].digest == dataset.data.digest
+
+
+RANDOM = np.random.default_rng(0)
+ODD = {
+    "1-d": (RANDOM.normal(size=(60, 8)), RANDOM.normal(size=60)),
+    "3-d": (RANDOM.normal(size=(60, 8, 3)), RANDOM.normal(size=(60, 3))),
+    "7-d": (RANDOM.normal(size=(60, 8, 7)), RANDOM.normal(size=(60, 7))),
+    "one member": (RANDOM.normal(size=(60, 1, 2)), RANDOM.normal(size=(60, 2))),
+    "a dozen cases": (RANDOM.normal(size=(12, 8, 2)), RANDOM.normal(size=(12, 2))),
+    "one case": (RANDOM.normal(size=(1, 8)), RANDOM.normal(size=1)),
+    "zeros": (np.zeros((60, 8)), np.zeros(60)),
+    "no outcomes": (RANDOM.normal(size=(60, 8, 2)), None),
+}
+
+
+@pytest.mark.parametrize("kind", ODD)
+def test_odd_data_shows_on_both_pages(kind, open_app, words):
+    data = cp4gen.Forecasts(*ODD[kind])
+    app = open_app("data", uploaded=data)
+    assert f"own.csv: {len(data)} case" in words(app)
+    expected = "too few outcomes" if kind in ("one case", "no outcomes") else "This case's set"
+    assert expected in words(run(app.switch_page("pages/export.py")))

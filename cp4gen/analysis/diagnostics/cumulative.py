@@ -1,0 +1,66 @@
+"""Cumulative differences between what happened and its stated chance, with MAPIE's three tests."""
+
+import dataclasses
+import math
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Bools, Floats, as_count, as_share
+from cp4gen.analysis.diagnostics.inputs import as_verdicts
+from cp4gen.analysis.events import exceedances
+from cp4gen.calibration.ranks import conformal_rank
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
+
+TESTS = ("Kolmogorov–Smirnov", "Kuiper", "Spiegelhalter")
+# Brownian motion stays within this many of its final standard deviations 95% of the time.
+_REACH = 2.2414
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Differences:
+    """`curve` has a row for each case: its stated `chance`, and the running `difference` over n.
+
+    A right curve stays within ±`limit` 95% of the time or more. `p_values` are two-sided, by test.
+    """
+
+    curve: pd.DataFrame = dataclasses.field(repr=False)
+    limit: float
+    p_values: dict[str, float]
+
+
+def coverage_differences(covered: ArrayLike, alpha: float, calibration_cases: int) -> Differences:
+    """For the test cases' verdicts in some order, such as time: a falling stretch is one of misses."""
+    verdicts = as_verdicts(covered)
+    n, m = as_count(calibration_cases, "The number of calibration cases"), len(verdicts)
+    level = conformal_rank(n, as_share(alpha, "alpha")) / (n + 1)
+    # MAPIE sorts by chance, so a slight ramp keeps the order.
+    ramp = np.linspace(-1, 1, m) * min(1e-7 * m, (1 - level) / 1000, level / 1000)
+    # All test cases share one threshold and its luck. Without this, the tests would fire far too often.
+    return _differences(verdicts, level + ramp * (m > 1), math.sqrt(1 + m / n))
+
+
+def exceedance_differences(data: Forecasts, output: str, level: float) -> Differences:
+    """For the share of members above `level`, from low shares to high: a rise means too few members."""
+    if output not in data.outputs:
+        raise InputError(f"There is no output named {output}. Choose from {', '.join(data.outputs)}.")
+    (chances, events), column = exceedances(data, level), data.outputs.index(output)
+    return _differences(as_verdicts(events[:, column]), chances[:, column], 1)
+
+
+def _differences(events: Bools, chances: Floats, widening: float) -> Differences:
+    from mapie.metrics import calibration as mapie
+
+    happened = events.astype(float)
+    running = mapie.cumulative_differences(happened, chances)
+    unit = mapie.length_scale(chances) * widening
+    with np.errstate(divide="ignore", invalid="ignore"):
+        reach, span = np.abs(running).max() / np.float64(unit), np.ptp(running) / np.float64(unit)
+        z = mapie.spiegelhalter_statistic(happened, chances) / widening
+    # Chances of only 0 and 1 leave no room for luck: NaN is then a perfect record, and inf a fault.
+    reach, span, z = np.clip(np.nan_to_num([reach, span, abs(z)]), 0.01, 50)
+    found = 1 - mapie.kolmogorov_smirnov_cdf(reach), 1 - mapie.kuiper_cdf(span), math.erfc(z / math.sqrt(2))
+    curve = pd.DataFrame({"chance": np.sort(chances), "difference": running})
+    return Differences(curve, _REACH * unit, dict(zip(TESTS, np.clip(found, 0, 1).tolist(), strict=True)))

@@ -1,0 +1,21 @@
+"""The two things that diagnostics are given: scores, and covered-or-missed verdicts."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Bools, Floats, as_floats
+from cp4gen.errors import InputError
+
+
+def as_scores(values: ArrayLike) -> Floats:
+    scores = as_floats(values, "scores")
+    if scores.ndim != 1 or not scores.size or np.isnan(scores).any():
+        raise InputError("Give one score for each case, for at least one case, and no NaN.")
+    return scores
+
+
+def as_verdicts(values: ArrayLike) -> Bools:
+    covered = as_floats(values, "verdicts")
+    if covered.ndim != 1 or not covered.size or not np.isin(covered, (0, 1)).all():
+        raise InputError("Give True or False for each case, as contains() does, for at least one case.")
+    return covered.astype(bool)

@@ -1,0 +1,39 @@
+"""Overall coverage: against its target at every alpha, and against its law over repeated splits."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import as_count, as_share
+from cp4gen.analysis.diagnostics.inputs import as_scores
+from cp4gen.calibration.ranks import conformal_rank, conformal_threshold, coverage_band, covered_law
+
+
+def coverage_curve(calibration_scores: ArrayLike, test_scores: ArrayLike) -> pd.DataFrame:
+    """`coverage` at each `target` from 1% to 99%, and the range `low` to `high` of 95% of splits."""
+    known, new = np.sort(as_scores(calibration_scores)), np.sort(as_scores(test_scores))
+    thresholds, rows = np.append(known, np.inf), []
+    for percent in range(1, 100):
+        alpha = (100 - percent) / 100
+        covered = np.searchsorted(new, thresholds[conformal_rank(len(known), alpha) - 1], side="right")
+        rows.append((percent / 100, covered / len(new), *coverage_band(len(known), len(new), alpha)))
+    return pd.DataFrame(rows, columns=["target", "coverage", "low", "high"])
+
+
+def coverage_over_splits(
+    calibration_scores: ArrayLike, test_scores: ArrayLike, alpha: float, repeats: int = 1000, seed: int = 0
+) -> pd.DataFrame:
+    """Deal the scores into parts of the same sizes again and again.
+
+    One row for each possible `coverage`: the `share` of the splits that gave it, and its chance by the
+    beta-binomial `law`, which ties in the scores make too low.
+    """
+    known, new, alpha = as_scores(calibration_scores), as_scores(test_scores), as_share(alpha, "alpha")
+    pool, n, m = np.concatenate([known, new]), len(known), len(new)
+    random, counts = np.random.default_rng(as_count(seed, "The seed", least=0)), np.zeros(m + 1)
+    for _ in range(as_count(repeats, "The number of repeats")):
+        random.shuffle(pool)
+        counts[np.count_nonzero(pool[n:] <= conformal_threshold(pool[:n], alpha))] += 1
+    return pd.DataFrame(
+        {"coverage": np.arange(m + 1) / m, "share": counts / repeats, "law": covered_law(n, m, alpha)}
+    )

@@ -1,0 +1,69 @@
+"""Worst-slab coverage: search the features for a weak spot, then measure it on other cases."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, as_count, as_floats
+from cp4gen.analysis.diagnostics.inputs import as_verdicts
+from cp4gen.errors import InputError
+
+LEAST_CASES = 40
+# A slab spans at least a fifth of the cases that find it.
+_BLOCKS, _LEAST_BLOCKS, _DIRECTIONS = 20, 4, 200
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Slab:
+    """The cases whose standardised features, weighted by `direction`, add up to between two limits.
+
+    `held_out` has a row for each case that took no part in the search: its `position` along the
+    direction, whether it is `inside` the slab, and whether it was `covered`.
+    """
+
+    direction: "pd.Series[float]"
+    limits: tuple[float, float]
+    held_out: pd.DataFrame = dataclasses.field(repr=False)
+
+    @property
+    def coverage(self) -> float:
+        return float(self.held_out["covered"][self.held_out["inside"]].mean())
+
+
+def worst_slab(covered: ArrayLike, features: pd.DataFrame | ArrayLike, seed: int = 0) -> Slab:
+    """Find the slab on a quarter of the cases. On those same cases its coverage would be far too low."""
+    verdicts, values = as_verdicts(covered), as_floats(features, "features")
+    values = values[:, None] if values.ndim == 1 else values
+    if values.ndim != 2 or len(values) != len(verdicts) or not np.isfinite(values).all():
+        raise InputError(f"Give a row of finite features for each of the {len(verdicts)} cases.")
+    if len(values) < LEAST_CASES:
+        raise InputError(f"A search for a slab needs {LEAST_CASES} test cases or more, not {len(values)}.")
+    varied = np.ptp(values, axis=0) > 0
+    if not varied.any():
+        raise InputError("A search for a slab needs a feature that differs between cases.")
+    values = (values[:, varied] - values[:, varied].mean(axis=0)) / values[:, varied].std(axis=0)
+    random, p = np.random.default_rng(as_count(seed, "The seed", least=0)), values.shape[1]
+    search, rest = np.split(random.permutation(len(values)), [len(values) // 4])
+    directions = np.concatenate([np.eye(p), random.standard_normal((_DIRECTIONS if p > 1 else 0, p))])
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    found = [_worst_along(values[search] @ direction, verdicts[search]) for direction in directions]
+    best = int(np.argmin([coverage for coverage, _, _ in found]))
+    (_, low, high), position = found[best], values[rest] @ directions[best]
+    inside = (low < position) & (position <= high)
+    names = features.columns[varied] if isinstance(features, pd.DataFrame) else np.flatnonzero(varied)
+    held_out = pd.DataFrame({"position": position, "inside": inside, "covered": verdicts[rest]}, index=rest)
+    return Slab(pd.Series(directions[best], names), (low, high), held_out)
+
+
+def _worst_along(position: Floats, covered: np.ndarray) -> tuple[float, float, float]:
+    ordered = np.sort(position)
+    edges = np.array([-np.inf, *np.unique(ordered[np.arange(1, _BLOCKS) * len(ordered) // _BLOCKS]), np.inf])
+    cases = np.searchsorted(ordered, edges, side="right")
+    hits = np.searchsorted(np.sort(position[covered]), edges, side="right")
+    sizes = cases - cases[:, None]
+    wide = sizes >= len(position) * _LEAST_BLOCKS / _BLOCKS
+    coverage = np.where(wide, (hits - hits[:, None]) / np.maximum(sizes, 1), np.inf)
+    low, high = np.unravel_index(coverage.argmin(), coverage.shape)
+    return float(coverage[low, high]), float(edges[low]), float(edges[high])

@@ -1,0 +1,172 @@
+"""Warnings as multi-label classification: each output above its level is an event."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Bools, Floats, as_count, as_floats, as_share, complete_members
+from cp4gen.calibration.predictor import Guarantee, Schema
+from cp4gen.calibration.risk import RiskControl, control_risk
+from cp4gen.calibration.risk_predictor import INDEPENDENT
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts, outcomes_of
+
+RATES = {
+    "recall": "share of events that are warned of, over cases with an event",
+    "precision": "share of warnings that come true, over cases with a warning",
+}
+_MOST_CUTOFFS = 50
+
+
+def member_shares(data: Forecasts, levels: ArrayLike) -> Floats:
+    """(n, d): the share of each case's members above each output's level."""
+    heights, complete = _as_levels(levels, len(data.outputs)), complete_members(data.ensembles)[:, :, None]
+    return np.asarray(((data.ensembles > heights) & complete).sum(axis=1) / complete.sum(axis=1))
+
+
+def exceedances(data: Forecasts, levels: ArrayLike) -> tuple[Floats, Bools]:
+    """(n, d) each: the members' shares, and whether the outcome was above the level."""
+    return member_shares(data, levels), outcomes_of(data) > _as_levels(levels, len(data.outputs))
+
+
+def control_warnings(
+    calibration: Forecasts,
+    levels: ArrayLike,
+    rate: str,
+    target: float,
+    procedure: str | None = None,
+    **settings: Any,
+) -> "WarningRule":
+    """Choose the share of members at which to warn, so that "recall" or "precision" is at least `target`.
+
+    `levels` is one number, or one for each output. Recall takes "rcps" (the default), "crc" or "ltt";
+    precision takes "ltt". `settings` are `delta`, `bound` and `fwer`, as for `control_risk`.
+    """
+    if rate not in RATES:
+        raise InputError(f"The rate must be 'recall' or 'precision', not {rate!r}.")
+    procedure = procedure or ("rcps" if rate == "recall" else "ltt")
+    if rate == "precision" and procedure != "ltt":
+        raise InputError('Precision is not monotone in the cutoff, so it needs procedure="ltt".')
+    steps = min(calibration.ensembles.shape[1], _MOST_CUTOFFS)
+    # Risk control wants the safe end last: warning always for recall, and seldom for precision.
+    cutoffs = (np.arange(steps, -1, -1) if rate == "recall" else np.arange(1, steps + 1)) / steps
+    risk = round(1 - as_share(target, "The target"), 12)
+    losses, counted = _losses(*exceedances(calibration, levels), cutoffs, rate)
+    control = control_risk(losses, np.arange(len(cutoffs)), risk, procedure, counted=counted, **settings)
+    schema = Schema(len(calibration.outputs), calibration.outputs, calibration.log_scale)
+    return WarningRule(rate, _as_levels(levels, schema.dimensions), cutoffs, control, schema)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class WarningRule:
+    """Warn of an output where the share of members above its level is `cutoff` or more.
+
+    The thresholds of `control` are positions in `cutoffs`, and its risk is 1 − the rate.
+    """
+
+    rate: str
+    levels: Floats
+    cutoffs: Floats = dataclasses.field(repr=False)
+    control: RiskControl
+    schema: Schema
+
+    @property
+    def cutoff(self) -> float | None:
+        """None where no cutoff can be certified."""
+        return None if self.control.threshold is None else float(self.cutoffs[int(self.control.threshold)])
+
+    @property
+    def advice(self) -> str:
+        """Why no cutoff is certified and what would help, or "" where one is."""
+        if self.cutoff is not None:
+            return ""
+        start, control = "No cutoff can be certified", self.control
+        kind = "an event" if self.rate == "recall" else "a warning"
+        if not control.counts.any():
+            return f"{start}: no calibration case has {kind}. Lower the level."
+        best = int(np.nanargmin(control.risk))
+        if control.risk[best] >= control.target_risk:
+            remedy = "Ask for less, lower the level, or improve the forecasts."
+            return f"{start}: the calibration's {self.rate} is {1 - control.risk[best]:.1%} at best. {remedy}"
+        return (
+            f"{start}: the calibration's {self.rate} reaches {1 - control.risk[best]:.1%}, but only on "
+            f"{control.counts[best]:,.0f} cases with {kind}, too few to be sure of "
+            f"{1 - control.target_risk:.1%}. Add cases, lower the level, or ask for less."
+        )
+
+    @property
+    def guarantee(self) -> Guarantee | None:
+        control = self.control
+        if control.guarantee is None:
+            return None
+        claim = (
+            f"{self.rate} (the mean {RATES[self.rate]}) is at least {100 * (1 - control.target_risk):.6g}%"
+        )
+        if control.procedure == "crc":
+            return Guarantee(f"The {claim}, on average over calibrations.", control.guarantee.cases)
+        promise = f"In at least {100 * (1 - control.delta):.6g}% of calibrations, the {claim}."
+        return Guarantee(promise, control.guarantee.cases, INDEPENDENT)
+
+    def predict(self, data: Forecasts) -> Bools:
+        """(n, d): the warnings, with the outputs in the calibration's order."""
+        if self.cutoff is None:
+            raise InputError(self.advice)
+        return member_shares(self.schema.align(data), self.levels) >= self.cutoff
+
+    def rates(self, data: Forecasts) -> pd.DataFrame:
+        """At each `cutoff`, the `recall` and `precision` on these cases and the share `warned` of."""
+        shares, events = exceedances(self.schema.align(data), self.levels)
+        table = {"cutoff": self.cutoffs, "warned": (shares[:, :, None] >= self.cutoffs).mean(axis=(0, 1))}
+        for rate in RATES:
+            losses, counted = _losses(shares, events, self.cutoffs, rate)
+            table[rate] = 1 - losses.sum(axis=0) / np.where(counted.any(axis=0), counted.sum(axis=0), np.nan)
+        return pd.DataFrame(table)
+
+    def breach_rates(self, data: Forecasts, cases: int, repeats: int = 200, seed: int = 0) -> pd.DataFrame:
+        """How often the target is broken by this procedure, and by the cutoff that just meets it.
+
+        `data` stands for the whole population. Each repeat draws `cases` calibration cases from it and
+        picks a cutoff both ways. The rows are "naive" and the procedure; the columns are the shares of
+        repeats that `found` a cutoff and that `broke` the target, and the `mean` true rate of those found.
+        """
+        control, random = self.control, np.random.default_rng(seed)
+        shares, events = exceedances(self.schema.align(data), self.levels)
+        losses, counted = _losses(shares, events, self.cutoffs, self.rate, keep_all=True)
+        truth = losses.sum(axis=0) / np.maximum(counted.sum(axis=0), 1)
+        risks = np.full((as_count(repeats, "The number of repeats"), 2), np.nan)
+        for row in risks:
+            drawn = random.integers(len(data), size=cases)
+            drawn = drawn[counted[drawn].any(axis=1)]
+            trial = dataclasses.replace(
+                control, losses=losses[drawn], counts=counted[drawn].sum(axis=0) * 1.0
+            )
+            for way, passed in enumerate((trial.risk <= control.target_risk, trial.certified)):
+                row[way] = truth[passed][0] if passed.any() else np.nan
+        table = pd.DataFrame(risks, columns=["naive", control.procedure])
+        broke = (table > control.target_risk + 1e-12).mean()
+        return pd.DataFrame({"found": table.notna().mean(), "broke": broke, "mean": 1 - table.mean()})
+
+
+def _losses(
+    shares: Floats, events: Bools, cutoffs: Floats, rate: str, keep_all: bool = False
+) -> tuple[Floats, Bools]:
+    """1 − the rate for each case and cutoff, and whether the case counts there.
+
+    A case with nothing to get right must not count as a success: that would certify far too much.
+    """
+    warned, happened = shares[:, :, None] >= cutoffs, events[:, :, None]
+    among = np.broadcast_to(happened, warned.shape) if rate == "recall" else warned
+    sizes = among.sum(axis=1)
+    losses = (among & (warned != happened)).sum(axis=1) / np.maximum(sizes, 1)
+    cases = slice(None) if keep_all else sizes.any(axis=1)
+    return losses[cases], sizes[cases] > 0
+
+
+def _as_levels(levels: ArrayLike, d: int) -> Floats:
+    heights = as_floats(levels, "levels")
+    if heights.shape not in ((), (d,)) or np.isnan(heights).any():
+        raise InputError(f"Give one level, or one for each of the {d} outputs, and no NaN.")
+    return np.full(d, heights)

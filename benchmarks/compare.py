@@ -49,18 +49,15 @@ def volumes(
     tuned = cp4gen.tune(tuning, alpha).method
     yield "tuned", "", volume(tuned)
     rivals = {name: build(1, None) for name, build in METHODS.items() if not name.startswith("cp4gen")}
-    rivals |= {f"cp4gen K={k}": cp4gen.CP4Gen(k) for k in k_grid(members, 30)}
+    rivals |= {f"cp4gen K={k}": cp4gen.CP4Gen(k) for k in k_grid(members, 30) if k < members}
     for name, rival in rivals.items():
         if members > 1 or name != "cp2-pcp":
             scaled = Adjusted(rival, scaled=True).build(tuning)
             yield name, PUBLISHED, volume(rival)
-            yield name, "scaled", volume(scaled)
+            yield name, "scaled", (unshifted := volume(scaled))
             yield name, "scaled, bias", volume(cp4gen.correct_bias(scaled, tuning))
-            yield (
-                name,
-                "scaled, tuned bias",
-                volume(BiasCorrected(scaled, tuned.bias) if tuned.bias else scaled),
-            )
+            shifted = BiasCorrected(scaled, tuned.bias) if tuned.bias else None
+            yield name, "scaled, tuned bias", volume(shifted) if shifted else unshifted
     if generator:
         oracle = Oracle.of(GENERATORS[generator].truth, rest.features["x"].to_numpy(), outcomes_of(rest))
         yield "oracle", "", OracleTrial(oracle, oracle).measure(alpha)["volume"]
@@ -87,9 +84,10 @@ def ratios(found: list[tuple[str, str, float]]) -> dict[str, float | str]:
 def tuning_cost(data: cp4gen.Forecasts, alpha: float) -> float:
     """CPU time to tune up to 1,000 cases, over that of one full K sweep in which half of them calibrate."""
     cases = data[np.random.default_rng(0).permutation(len(data))[:1000]]
+    calibration, test = cases.split(0.5, 0.5)
     jobs: list[Callable[[], object]] = [
         partial(cp4gen.tune, cases, alpha),
-        partial(cp4gen.sweep_k, *cases.split(0.5, 0.5), alpha=alpha),
+        partial(cp4gen.sweep_k, calibration, test, alpha=alpha),
     ]
     tune, sweep = (min(timeit.repeat(job, timer=time.process_time, repeat=3, number=1)) for job in jobs)
     return tune / sweep

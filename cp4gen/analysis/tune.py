@@ -20,11 +20,13 @@ _MOST_CASES = 5000
 _KS = 1, 2, 3, 4, 5, 6, 8, 11, 15, 22, 32, 48
 
 # Where the search starts, and how many hurdles each must clear: the members are spread alike in all
-# cases; each case has a spread of its own; the outcomes' errors know better than the members.
+# cases; each case has a spread of its own; the outcomes' errors know better than the members;
+# the members are spread too widely.
 _STARTS = {
     Settings(1, shrinkage=6, mix=1, tail=6): 0.0,
     Settings(1, shrinkage=3, tail=6): 0.5,
     Settings(1, shrinkage=3, residual=0.7, tail=6): 2.0,
+    Settings(1, shrinkage=6, mix=1, residual=0.7, pull=0.75): 2.0,
 }
 _PLAIN_HURDLES = 1.5
 _STEPS: dict[str, tuple[float | str, ...]] = {
@@ -100,12 +102,14 @@ class _Search:
 
     def run(self, ks: list[int]) -> Iterator[float]:
         """Search, yielding the share of the work that is done."""
-        plain = [Settings(1, scaled=False), Settings(1)]
-        least, idle = math.inf, 0
+        least, idle, bias = math.inf, 0, "mean"
         for done, k in enumerate(ks):
             if idle < _PATIENCE or k == ks[-1]:
-                starts = plain + (list(_STARTS) if idle < _PATIENCE else [])
-                here = min(self._loss(s._replace(k=k, bias=b)) for s in starts for b in ("none", "mean"))
+                starts = [Settings(1), *(_STARTS if idle < _PATIENCE else [])]
+                # Only the best at this K is tried both with and without the bias; the next K inherits that.
+                leader = min((start._replace(k=k, bias=bias) for start in starts), key=self._loss)
+                leader = self._adjust(leader, "bias", ("none", "mean"))
+                here, bias = min(self._loss(leader), self._loss(Settings(k, scaled=False))), leader.bias
                 least, idle = (here, 0) if here < least else (least, idle + 1)
             yield 0.8 * (done + 1) / len(ks)
         leaders = sorted(self._tried, key=self._loss)[:10]
@@ -165,7 +169,7 @@ class _Search:
         hurdles += settings.bias != "none"
         volume, _, noise = self._tried[settings][1]
         return (
-            math.log(min(max(volume, 1e-250), 1e250))
+            math.log(max(volume, 1e-250) if volume < 1e250 else 1e250)
             + _CAUTION * noise
             + min(self._hurdle, 1) * hurdles
             + _PIECE_PRICE * math.log(settings.k)

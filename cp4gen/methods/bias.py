@@ -35,7 +35,7 @@ class Bias:
         """(n, d), term by term: a matrix product would round a case differently alone and in a batch."""
         check_outputs(len(self.origin), means.shape[1])
         terms = zip((means - self.origin).T, self.slopes, strict=True)
-        return np.asarray(self.intercept + sum(np.outer(away, slope) for away, slope in terms))
+        return sum((np.outer(away, slope) for away, slope in terms), np.array(self.intercept))
 
 
 @saved_as("bias-corrected")
@@ -84,13 +84,13 @@ def learn_bias(means: Floats, errors: Floats) -> tuple[Bias, Floats]:
     origin, span = means.mean(axis=0), means.std(axis=0)
     span = np.where(span > 1e-12 * np.abs(origin), span, np.inf)
     design = np.column_stack([np.ones(n), (means - origin) / span])
-    weights, fitted, left = np.ones(n), np.zeros((d + 1, d)), errors.copy()
+    fitted, left = np.zeros((d + 1, d)), errors - np.median(errors, axis=0)
     for _ in range(2):
+        weights = robust_weights(left)
         for j in range(d):
             choices = [[], [0], [0, j + 1], list(range(d + 1))][: 3 + (d > 1)]
             fits = (_regress(design, errors[:, j], weights, c) for c in choices if 4 * len(c) <= n)
             _, fitted[:, j], left[:, j] = min(fits, key=lambda fit: fit[0])
-        weights = robust_weights(left)
     return Bias(tuples(origin), tuples(fitted[0]), tuples(fitted[1:] / span[:, None])), errors - left
 
 

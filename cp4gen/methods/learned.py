@@ -36,13 +36,14 @@ def check_outputs(learned: int, given: int) -> None:
 
 def robust_weights(errors: Floats) -> Floats:
     """(n,): each row's weight in the fit of a Student-t centred on 0, so that outliers count for little."""
-    n, d = errors.shape
-    widest = np.abs(errors).max(axis=0)
-    errors, weights = errors / np.where(widest > 0, widest, 1), np.ones(n)
+    d, sizes = errors.shape[1], np.abs(errors)
+    usual = np.maximum(np.quantile(sizes, 0.7, axis=0), 1e-3 * sizes.mean(axis=0))
+    errors = errors / np.where(usual > 0, usual, 1)
+    inverse: np.ndarray = np.eye(d)
     for _ in range(3):
-        inverse = np.linalg.inv(weighted_scatter(errors, weights) + 1e-12 * np.eye(d))
         weights = (_ROBUST_FREEDOM + d) / (_ROBUST_FREEDOM + np.einsum("ij,ij->i", errors @ inverse, errors))
-    return weights
+        inverse = np.linalg.inv(weighted_scatter(errors, weights) + 1e-12 * np.eye(d))
+    return np.asarray(weights)
 
 
 def weighted_scatter(errors: Floats, weights: Floats) -> Floats:

@@ -28,7 +28,7 @@ def unrepeated(members: Floats, kept: Bools) -> Floats:
     places = np.arange(members.shape[1])
     fresh = np.ones(kept.shape, dtype=bool)
     fresh[:, 1:] = (members[:, 1:] != members[:, :-1]).any(axis=2)
-    before = np.cumsum(kept, axis=1) - kept
+    before: np.ndarray = np.cumsum(kept, axis=1) - kept
     first_copy = np.maximum.accumulate(np.where(fresh, places, 0), axis=1)
     return np.where(kept & (before == np.take_along_axis(before, first_copy, axis=1)), 0.0, np.inf)
 

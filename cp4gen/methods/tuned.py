@@ -94,9 +94,9 @@ class Clusters:
             return dataclasses.replace(self.plain, centres=self.centres(shifts, 0))
         check_outputs(len(rule.typical), len(self.units))
         learned = np.array(rule.typical), np.array(rule.shared), rule.widths(self.members.means), self.units
-        factors, offsets = blend(
-            *self.spreads, *learned, *map(float, (rule.strength, rule.mix, rule.own)), NUGGET
-        )
+        sizes, lengths, axes, pooled = self.spreads
+        numbers = float(rule.strength), float(rule.mix), float(rule.own), NUGGET
+        factors, offsets = blend(sizes, lengths, axes, pooled, *learned, *numbers)
         return Ellipsoids(
             self.centres(shifts, rule.pull), factors, offsets, rule.tail, self.plain.assignments
         )
@@ -135,7 +135,8 @@ class Tuned:
         members = as_ensembles(ensembles)
         plain = CP4Gen(self.k, scale=self.scale).fit(members)
         clusters = Clusters(plain, members_of(members), units_of(self.scale, members.shape[2]))
-        return clusters.sets(self.bias and self.bias.shifts(clusters.members.means), self.shrinkage)
+        shifts = None if self.bias is None else self.bias.shifts(clusters.members.means)
+        return clusters.sets(shifts, self.shrinkage)
 
 
 def _principal_axes(units: Floats, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -1,0 +1,30 @@
+"""Methods side by side on one case and over repeated splits, with a verdict that presumes no winner."""
+
+import streamlit as st
+
+from cp4gen.ui import compare
+from cp4gen.ui.controls import LINKED
+from cp4gen.ui.shell import current_study, explain_whole_space
+
+SIDE_BY_SIDE, ALL_METHODS = VIEWS = "Side by side", "All methods"
+
+study = current_study()
+bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+view = bar.segmented_control(
+    "View",
+    VIEWS,
+    default=SIDE_BY_SIDE,
+    required=True,
+    key="comparing",
+    label_visibility="collapsed",
+    **LINKED,
+)
+
+with bar:
+    contest = compare.choose_contest(study)
+with st.container(key="warnings"):
+    explain_whole_space(study)
+if view == SIDE_BY_SIDE:
+    compare.side_by_side(contest)
+else:
+    compare.all_methods(contest)

@@ -25,8 +25,9 @@ def load(content: bytes, layout: Layout) -> Cells:
         raise InputError("The file is not text. Save it as CSV in UTF-8, or give it its format's ending.")
     text = str(decoded)
     separator = _separator(text[: 2**21])
-    if separator != " ":
-        check_values(text.count(separator))
+    # Spaces come in runs, so there a row's cells are counted on the last line.
+    last = text[-(2**20) :].strip().rpartition("\n")[2]
+    check_values(text.count("\n") * len(last.split()) if separator == " " else text.count(separator))
     lines = io.StringIO(text, newline=None)
     # A comment may hold a lone quote, which would swallow the lines after it.
     kept = (line.replace('"', "") if line.startswith("#") else line for line in lines)

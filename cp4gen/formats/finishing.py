@@ -55,6 +55,8 @@ def finished(cases: Cases, notes: list[str]) -> Forecasts:
     if unknown:
         notes.append(f"Kept {counted(unknown, 'case')} without an outcome, to be predicted.")
     numeric = [name for name in columns if columns[name].dtype.kind == "f"]
+    if numeric:
+        notes.append(f"Kept as features, and not as members: {some(numeric)}.")
     n, members, _ = ensembles.shape
     outcome = f", with outcomes from {some(listed(cases.layout.outcome))}" if cases.layout.outcome else ""
     summary = f"Read {counted(n, 'case')} of {counted(members, 'member')} for {some(cases.outputs)}{outcome}."

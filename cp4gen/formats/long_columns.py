@@ -22,9 +22,19 @@ def is_long(table: Table) -> bool:
     if any(family.worded and len(family.columns) > 1 for family in numbered_families(table.numeric)):
         return False
     ids = member_ids(table)
-    if _usual_values(table.numeric):
-        return bool(ids or table.called(*QUANTILE_COLUMNS))
-    return bool(ids) and bool(table.text(ids[0]).duplicated().any())
+    usual = _usual_values(table.numeric)
+    if (usual and (ids or table.called(*QUANTILE_COLUMNS))) or (
+        ids and table.text(ids[0]).duplicated().any()
+    ):
+        return True
+    # One case alone repeats no member id, and some files have no such column. Both repeat their keys.
+    keys = [name for name in table.names if name not in table.numeric or names.describes_case(name)]
+    keys = [name for name in keys if name not in ids]
+    if not keys or not (ids or usual):
+        return False
+    beside = [name for name in table.names if names.has(name, names.OUTCOME) and name not in keys]
+    repeats = pd.DataFrame({name: table.text(name) for name in keys + beside}).duplicated(keep=False)
+    return bool(repeats.mean() > 0.9)
 
 
 def member_ids(table: Table) -> list[str]:

@@ -29,7 +29,9 @@ SUMMARY = _set(
 )
 INPUT = _set("x feature features feat input covariate predictor lag pc")
 QUANTILE = _set("q quantile percentile pct")
-IDENTIFIER = _set("id sid station stn site location loc fips code case index zip gauge region wmo split fold")
+IDENTIFIER = _set(
+    "id sid station stn site location loc fips code case index zip gauge region wmo row split fold"
+)
 TIME = _set("date time datetime timestamp day dt dttm validdate fcdate")
 VALID = _set("valid target end verification validdate")
 PLACE_OR_TIME = TIME | _set(
@@ -38,7 +40,7 @@ PLACE_OR_TIME = TIME | _set(
 )
 
 _WORD = re.compile(r"[A-Z][a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Z]+|\d+")
-_EDGES = " _.-:"
+_EDGES = " _.-:#"
 
 
 def words(name: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Which columns of a wide table are members and outcomes: as guessed, or as stated."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -29,6 +30,7 @@ def guess_members(table: Table, free: list[str], outcomes: list[str], *, need_ou
     measured = [name for name in numeric if not names.describes_case(name) and not name.startswith("column ")]
     outcome = outcomes or [name for name in measured if names.has(name, names.OUTCOME)]
     rest = [name for name in measured if not names.has(name, names.OUTCOME | names.SUMMARY | names.QUANTILE)]
+    rest = [name for name in rest if not re.search(r"(?i)(?:^|[ _.-])p_?[0-9]", name)]
     anchored = len(outcome) == 1 or not (outcome or need_outcome)
     if rest and anchored and not _unlike(table, rest, [*outcome, *rest][0]):
         table.notes.append(f"The members were taken to be {some(rest)}; `members` changes that.")
@@ -44,6 +46,7 @@ def guess_members(table: Table, free: list[str], outcomes: list[str], *, need_ou
 def _numbered(free: list[str], numeric: list[str], outcomes: list[str]) -> list[Family]:
     # A column that is called a member counts even if it is full of words, so that it is refused by name.
     families = [f for f in numbered_families(free) if f.worded or set(f.columns.values()) <= set(numeric)]
+    families = [f for f in families if not _percentiles(f)]
     taken = {column for family in families for column in family.columns.values()}
     rest = [name for name in [*outcomes, *numeric] if name not in taken]
     said = [
@@ -71,6 +74,12 @@ def _numbered(free: list[str], numeric: list[str], outcomes: list[str]) -> list[
     return families
 
 
+def _percentiles(family: Family) -> bool:
+    """p10, p50 and p90, as against the perturbed members p1, p2 and p3."""
+    lettered = re.search(r"(?i)(?:^|[ _.-])p_?#", family.pattern)
+    return bool(lettered) and len(family.columns) > 1 and "2" not in family.columns
+
+
 def guess_outcomes(table: Table, stems: list[str], free: list[str]) -> list[str]:
     """One column for each output, or none where no column could be an outcome."""
     numeric = [name for name in free if name in table.numeric or names.only(name, names.OUTCOME)]
@@ -85,7 +94,7 @@ def guess_outcomes(table: Table, stems: list[str], free: list[str]) -> list[str]
         and table.column(name).dtype.kind == "f"
     ]
     if possible:
-        each = f" of each of {some(stems)}" if len(stems) > 1 else ""
+        each = f" of each of {some(stem or 'y' for stem in stems)}" if len(stems) > 1 else ""
         raise AmbiguousError(
             f"It is not evident which column is the outcome{each}; candidates are "
             f"{some(dict.fromkeys(possible))}. Name it with `outcome`, or give outcome=[] for none.",

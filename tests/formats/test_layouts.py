@@ -140,7 +140,7 @@ def test_an_outcome_that_is_not_evident_is_asked_for():
     assert read(source, outcome=[]).observations is None
 
 
-@pytest.mark.parametrize("member", ["x{}", "q{}0"])
+@pytest.mark.parametrize("member", ["x{}", "q{}0", "p{}0"])
 def test_inputs_and_quantiles_are_not_members(member):
     with pytest.raises(InputError, match="`members`"):
         read(file(wide(member, "y")))
@@ -178,6 +178,13 @@ def test_long_with_a_column_for_each_output():
     data = read(file(table.assign(soil=table["date"].str[-1].astype(float))))
     check(data, 2)
     assert (data.outputs, list(data.features)) == (("rain", "wind"), ["soil"])
+
+
+def test_long_with_one_case_or_without_member_ids():
+    table = tidy().query("variable == 'a'").drop(columns="variable")
+    check(read(file(table.drop(columns="member"))), 1)
+    alone = read(file(table[:3].rename(columns={"value": "rain"})))
+    np.testing.assert_array_equal(alone.ensembles, MEMBERS[:1, :, :1])
 
 
 def test_long_with_the_outcome_as_a_member():

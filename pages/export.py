@@ -4,10 +4,9 @@ import streamlit as st
 
 from cp4gen.errors import InputError
 from cp4gen.export.prediction import predict
-from cp4gen.export.tables import sets_table
 from cp4gen.ui import data_view, export_case, export_files
 from cp4gen.ui.export_job import Job, choose_calibration, choose_cases
-from cp4gen.ui.shell import current_study, page
+from cp4gen.ui.shell import current_study, explain_whole_space, page
 from cp4gen.ui.tables import preview
 from cp4gen.ui.text import aside, notice
 
@@ -41,9 +40,10 @@ with view:
         st.stop()
     with st.container(key="export-warnings"):
         if calibration.method is not None:
+            explain_whole_space(study)
             data_view.warn_of_grave(study)
     export_case.show(job)
-    preview(sets_table(first, "case").drop(columns="scale"), rows=5)
+    preview(export_case.cases_table(job, first), rows=5)
     aside(
         f"The first {PREVIEWED} cases. " * (len(cases.data) > PREVIEWED)
         + "Not every point within a set's bounds is in the set."

@@ -1,4 +1,4 @@
-"""What in the data will make sets larger than they need be."""
+"""What in the data will make sets huge, or their coverage misleading."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ _FEWEST_CASES = 10
 
 
 class Finding(NamedTuple):
-    """`kind` is code, flat, magnitude, bias or spread. `code` is the value to treat as missing."""
+    """`kind` is code, flat, magnitude, bias, spread or zeros. `code` is the value to treat as missing."""
 
     kind: str
     outputs: tuple[str, ...]
@@ -63,6 +63,12 @@ def findings(data: Forecasts) -> list[Finding]:
             "would if the spread were right. Calibration restores coverage by enlarging every piece."
         )
         found.append(Finding("spread", (str(name),), message))
+    for name, share in table["zeros"][(table["zeros"] > 0.3) & (table["zeros"] < 1)].items():
+        message = (
+            f"{share:.0%} of outcomes are exactly 0. The target holds over all cases, so the other "
+            "outcomes can be covered far less often."
+        )
+        found.append(Finding("zeros", (str(name),), message))
     return found
 
 
@@ -106,11 +112,12 @@ def _summary(members: Floats, outcomes: Floats) -> dict[str, float]:
         "cases": known.sum(),
     }
     if not known.any():
-        return row | dict.fromkeys(["bias", "error", "outside", "expected"], np.nan)
+        return row | dict.fromkeys(["bias", "error", "outside", "expected", "zeros"], np.nan)
     return row | {
         "bias": np.mean((mean - outcomes)[known]),
         "error": np.sqrt(np.mean((mean - outcomes)[known] ** 2)),
         "outside": np.mean(((outcomes < low) | (outcomes > high))[known]),
+        "zeros": np.mean(outcomes[known] == 0),
         "expected": np.mean(2 / (count[known] + 1)),
     }
 

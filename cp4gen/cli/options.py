@@ -69,7 +69,7 @@ def with_outcomes(data: Forecasts) -> Forecasts:
     """The cases to calibrate on, after a warning of whatever will make their sets huge."""
     if not len(observed := data.observed()):
         raise InputError("No case has an outcome. Name its column with `outcome`, or give --observations.")
-    warn_of(observed, "code", "flat", "magnitude", "bias", "spread")
+    warn_of(observed, "code", "flat", "magnitude", "bias", "spread", "zeros")
     return observed
 
 

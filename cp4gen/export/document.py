@@ -36,7 +36,7 @@ def _cases(prediction: Prediction) -> list[dict[str, Any]]:
     data, sets = prediction.data, prediction.sets
     labels, features = data.labels.to_dict("index"), data.features.to_dict("index")
     volumes, errors, pieces = sets.volume(), sets.volume_error(), sets.complexity()
-    unbounded = np.isinf(sets.bounds()).any(axis=(1, 2))
+    infinite = np.isinf(sets.bounds())
     cases = []
     for i in range(len(data)):
         case = {
@@ -44,7 +44,7 @@ def _cases(prediction: Prediction) -> list[dict[str, Any]]:
             "labels": labels.get(i, {}),
             "features": features.get(i, {}),
             "empty": pieces[i] == 0,
-            "unbounded": unbounded[i],
+            "unbounded": infinite[i].any(),
             "volume": volumes[i],
             "volume_error": errors[i],
             "bounds": dict(zip(data.outputs, prediction.bounds[i], strict=True)),

@@ -22,7 +22,7 @@ def draw_with_point(
     ends = np.column_stack([ranges, panel.picture.bounds, *([] if point is None else [point])])
     ends = np.where(np.isfinite(ends), ends, np.nan)
     low, high = np.nanmin(ends, axis=1), np.nanmax(ends, axis=1)
-    ranges = np.column_stack([low, high]) + 0.04 * (high - low)[:, None] * [-1, 1]
+    ranges = np.column_stack([low, high]) + 0.07 * (high - low)[:, None] * [-1, 1]
     if units is not None and (spans := (high - low) / units).max() > _MOST_STRETCH * spans.min():
         units = None  # drawn to scale, the set would be a line
     figure = draw_sets([panel], names, units=units, ranges=ranges)

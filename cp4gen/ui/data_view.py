@@ -12,9 +12,10 @@ from cp4gen.forecasts import has_outcome
 from cp4gen.plots.data import draw_outcomes, draw_split
 from cp4gen.ui import cache, upload
 from cp4gen.ui.chart import chart
+from cp4gen.ui.shell import explain_whole_space
 from cp4gen.ui.sidebar import BY_GROUPS, FILE_ORDER, IN_TIME, SPLITS
 from cp4gen.ui.study import Study
-from cp4gen.ui.tables import preview
+from cp4gen.ui.tables import preview, telling_labels
 from cp4gen.ui.text import aside, counted, lead, notice
 
 _MOST_OUTPUTS, _MOST_ROWS, _MOST_STRIPES = 5, 500, 600
@@ -22,6 +23,7 @@ GRAVE = "code", "flat"
 _KINDS = {
     "code": "Missing-value code",
     "flat": "No spread",
+    "zeros": "Many zeros",
     "magnitude": "Wide range",
     "bias": "Bias",
     "spread": "Too little spread",
@@ -36,7 +38,7 @@ def headline(study: Study) -> None:
     shape = f"{counted(n, 'case')} of {counted(study.members, 'member')}"
     shape += f" and {counted(study.dimensions, 'output')}"
     found = findings_of(study)
-    verdict = "See below for what will make its sets larger." if found else "No check finds a fault."
+    verdict = "See the findings below." if found else "No check finds a fault."
     lead(f"{study.dataset.title}: {shape}, {outcomes}.", verdict if known or found else "")
 
 
@@ -57,6 +59,8 @@ def picture(study: Study) -> None:
 
 def checks(study: Study) -> None:
     """One notice for each code and each other kind of finding, with its remedy where that is one step."""
+    if len(study.parts.observed):
+        explain_whole_space(study)
     attempt, found = upload.latest(), findings_of(study)
     own = attempt.request if attempt and not attempt.problem and study.dataset is upload.current() else None
     for kind, code in dict.fromkeys((finding.kind, finding.code) for finding in found):
@@ -130,7 +134,7 @@ def cases(study: Study) -> None:
         table = against_outcomes(data, j, _MOST_ROWS)
         shown = {"outcome": "outcome", "low": "lowest", "mean": "mean", "high": "highest"}
         columns |= {f"{name} {word}": table[key].to_numpy() for key, word in shown.items()}
-    table = pd.concat([data.labels, pd.DataFrame(columns), data.features], axis=1)
+    table = pd.concat([telling_labels(data.labels), pd.DataFrame(columns), data.features], axis=1)
     table = table.loc[:, ~table.columns.duplicated()].dropna(axis=1, how="all")
     more = f" (the first {_MOST_ROWS})" if len(study.dataset.data) > _MOST_ROWS else ""
     st.markdown(f"**Cases**{more}")

@@ -4,30 +4,34 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from cp4gen._arrays import Floats
 from cp4gen.analysis.pictures import picture_of
 from cp4gen.errors import InputError
 from cp4gen.export.prediction import Prediction, predict
+from cp4gen.export.tables import sets_table
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.point import draw_with_point
 from cp4gen.plots.theme import Figure, number
+from cp4gen.ui.cache import cached
 from cp4gen.ui.chart import chart
 from cp4gen.ui.controls import keep_within
 from cp4gen.ui.export_job import Job
+from cp4gen.ui.tables import telling_labels
 from cp4gen.ui.text import aside, counted, lead, literal, notice
 
 _MOST_TOLD = 3
 
 
 def show(job: Job) -> None:
-    headline = st.container()
+    headline, labels = st.container(), shown_labels(job)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         case = _choose_case(job)
         one = predict(job.predictor, job.cases.data[case])
-        aside(", ".join(f"{name} {value}"[:40] for name, value in one.data.labels.iloc[0, :4].items()))
+        aside(", ".join(f"{name} {value}"[:40] for name, value in labels.iloc[case].items()))
         outputs = _choose_outputs(list(one.data.outputs))
     with headline:
         lead(sentence(one), "The promise is for all outputs at once." * (len(one.data.outputs) > 1))
@@ -42,6 +46,16 @@ def show(job: Job) -> None:
             label="The case's set",
             view=view,
         )
+
+
+def shown_labels(job: Job) -> pd.DataFrame:
+    return cached(("labels", job.cases.key), lambda: telling_labels(job.cases.data.labels))
+
+
+def cases_table(job: Job, first: Prediction) -> pd.DataFrame:
+    """The first cases' bounds, without the columns that would crowd them off the screen."""
+    crowd = {"scale", *first.data.features, *first.data.labels} - set(shown_labels(job))
+    return sets_table(first, "case").drop(columns=list(crowd - {"case", "volume"}), errors="ignore")
 
 
 def sentence(one: Prediction) -> str:
@@ -86,6 +100,8 @@ def figure(one: Prediction, outputs: list[int], point: Floats | None = None) -> 
 
 def _range(low: float, high: float) -> str:
     """With enough digits to tell the ends apart: 271.2 to 274.9, not 271 to 275."""
+    if low == high:
+        return f"at {low:.6g}"
     if not 0 < high - low < np.inf or max(abs(low), abs(high)) > 1e9:
         return f"from {number(low)} to {number(high)}"
     decimals = max(0, 2 - int(np.floor(np.log10(high - low))))

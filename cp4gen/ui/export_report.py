@@ -5,7 +5,6 @@ import pandas as pd
 from cp4gen.analysis.data_checks import findings
 from cp4gen.export.prediction import predict
 from cp4gen.export.report import Section
-from cp4gen.export.tables import sets_table
 from cp4gen.fitters import FITTERS
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.theme import percent
@@ -35,7 +34,7 @@ def sections(job: Job, rows: Rows, code: str) -> list[Section]:
     listed = (
         f"Each output's lowest and highest value, for {len(first.data):,} of {len(job.cases.data):,} cases."
     )
-    bounds = sets_table(first, "case").drop(columns=["scale", *first.data.features], errors="ignore")
+    bounds = export_case.cases_table(job, first)
     return [
         Section("The calibration", promise),
         _data(study),

@@ -3,6 +3,14 @@
 import pandas as pd
 import streamlit as st
 
+_MOST_LABELS = 4
+
+
+def telling_labels(labels: pd.DataFrame) -> pd.DataFrame:
+    """Of many labels, the few that best tell cases apart, in their own order."""
+    best = labels.nunique().nlargest(_MOST_LABELS).index
+    return labels[[name for name in labels if name in best]]
+
 
 def preview(table: pd.DataFrame, rows: int = 6) -> None:
     """About `rows` rows show at once, with numbers rounded."""

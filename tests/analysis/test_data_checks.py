@@ -29,6 +29,10 @@ def test_members_without_any_spread():
     assert kinds(*made(spread=0)) == ["flat"]
 
 
+def test_mostly_dry_outcomes():
+    assert kinds(*(np.maximum(values - 18, 0) for values in made())) == ["zeros"]
+
+
 def test_the_summary_recovers_what_was_put_in():
     row = summary(Forecasts(*made(bias=2, spread=0.5, n=5000))).iloc[0]
     assert [row["bias"], row["spread"], row["expected"]] == pytest.approx([2, 0.5, 0.1], rel=0.03)

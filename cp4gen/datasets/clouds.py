@@ -13,6 +13,11 @@ def modes_2d(x: Floats) -> Mixture:
     return Mixture(1 + 0.15 * x[:, None] * np.array([1, 0, -1]), means, roots)
 
 
+def crossing(x: Floats) -> Mixture:
+    roots = _turned(0.5 * x[:, None] + np.array([0.5, 2.0]), 2) * np.array([1.5, 0.16])
+    return Mixture(np.ones((len(x), 2)), np.array([[0.5, 0], [-0.3, 0.4]]), roots)
+
+
 def arc(x: Floats) -> Mixture:
     angles = np.pi / 2 + x[:, None] + np.linspace(-1, 1, 48) * (1.5 + 0.4 * x[:, None])
     means = 2 * np.stack([np.cos(angles), np.sin(angles)], axis=-1)

@@ -22,6 +22,10 @@ class Generator(NamedTuple):
     dimensions: int
     truth: Callable[[Floats], Mixture]
 
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.dimensions}-d)"
+
 
 GENERATORS = {
     "s-curve": Generator("S-curve", 1, curves.s_curve),
@@ -31,6 +35,7 @@ GENERATORS = {
     "8-gaussians": Generator("8 Gaussians", 1, curves.eight_gaussians),
     "25-gaussians": Generator("25 Gaussians", 1, curves.twenty_five_gaussians),
     "modes-2d": Generator("Modes", 2, clouds.modes_2d),
+    "crossing": Generator("Crossing modes", 2, clouds.crossing),
     "arc": Generator("Arc", 2, clouds.arc),
     "gaussian": Generator("Gaussian", 2, clouds.gaussian),
     "modes-3d": Generator("Modes", 3, clouds.modes_3d),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cp4gen.plots import theme
 from cp4gen.plots.curves import Curve, Level, against_k, heading, k_axis
 from cp4gen.plots.panel import Panel, window
-from cp4gen.plots.sets import draw_sets
+from cp4gen.plots.sets import draw_sets, narrowed
 from cp4gen.plots.theme import Figure
 
 _SET_WIDTH, _CHARTS = 0.58, [0.66, 1]
@@ -26,14 +26,8 @@ def draw_play(
     ranges = window([panels[i].picture for i in (0, start, -1)])
     steps = []
     for panel, k, row in zip(panels, ks, curve.rows, strict=True):
-        figure = draw_sets([panel], names, units=units, ranges=ranges)
+        figure = narrowed(draw_sets([panel], names, units=units, ranges=ranges), _SET_WIDTH)
         layout, moving = figure["layout"], len(figure["data"])
-        for note in layout["annotations"][:3]:
-            note["x"] *= _SET_WIDTH
-        if "scene" in layout:
-            layout["scene"]["domain"]["x"] = [0, _SET_WIDTH]
-        else:
-            layout["xaxis"]["domain"] = [0, _SET_WIDTH]
         markers = []
         for s, key, title, rows in (
             ("8", "volume", f"Mean {size}", [0.6, 1]),
@@ -64,8 +58,8 @@ def draw_play(
     below = {"y": 0, "yanchor": "top", "bgcolor": theme.BAND, "bordercolor": theme.MUTED}
     slider = below | {
         "active": start,
-        "x": 0.11,
-        "len": 0.89,
+        "x": 0.13,
+        "len": 0.87,
         "pad": {"t": 56},
         "currentvalue": {"visible": False},
         "tickcolor": theme.MUTED,

@@ -16,6 +16,19 @@ from cp4gen.plots.theme import Figure
 _SAME_UNIT = 6
 
 
+def narrowed(figure: Figure, width: float) -> Figure:
+    """Move a drawing of sets into the left `width` of its figure, to make room for charts."""
+    for name, part in figure["layout"].items():
+        if name.startswith("scene"):
+            part["domain"]["x"] = [width * end for end in part["domain"]["x"]]
+        elif name.startswith("xaxis"):
+            part["domain"] = [width * end for end in part["domain"]]
+    for note in figure["layout"]["annotations"]:
+        if note["xref"] == "paper":
+            note["x"] *= width
+    return figure
+
+
 def draw_sets(
     panels: Sequence[Panel],
     names: Sequence[str],

@@ -130,12 +130,14 @@ def _case(
         },
         hover | outcome_trace(picture, 14) | {value: outcome, height: [bar]},
     ]
-    ticks = sorted({float(f"{base + share * (top - base):.1g}") for share in (0, 0.4, 0.8)})
+    low, high = sorted((base, top))
+    step = 10 ** np.floor(np.log10((high - low) / 2))
+    step *= max(each for each in (1, 2, 5) if each * step <= (high - low) / 2 * (1 + 1e-9))
     axis = {
         "range": [floor, top],
         "fixedrange": True,
         "showgrid": False,
-        "tickvals": [tick for tick in ticks if 0 <= (tick - base) / (top - base) <= 1],
+        "tickvals": step * np.arange(np.ceil(low / step), high / step),
         "title": {"text": "density" if profile.is_density else "score"},
     }
     return traces, axis, level

@@ -16,6 +16,18 @@ from cp4gen.ui.text import aside, counted, notice
 
 AT_RANDOM, IN_TIME, BY_GROUPS = SPLITS = "At random", "In time order", "By whole groups"
 FILE_ORDER = "(order in the file)"
+# Puts the controls that say nothing of the data, K or alpha back to their defaults.
+PLAIN_SETTINGS = {
+    "fitter": "kmeans",
+    "tuned": False,
+    "split": AT_RANDOM,
+    "tuning": 20,
+    "test": 40,
+    "split_seed": 0,
+    "log": False,
+    "scale": True,
+    "nugget": "1e-6",
+}
 _NUGGETS = [f"1e-{power}" for power in range(9, 0, -1)]
 
 

@@ -11,7 +11,7 @@ from cp4gen.ui.controls import LINKED
 from cp4gen.ui.dataset import UPLOADED, Dataset
 from cp4gen.ui.text import aside, counted, notice
 
-GENERATOR_TITLES = {f"{each.title} ({each.dimensions}-d)": name for name, each in GENERATORS.items()}
+GENERATOR_TITLES = {each.label: name for name, each in GENERATORS.items()}
 DEFAULT = "Modes (2-d)"
 _MOST_CASES, _MOST_MEMBERS, _MOST_VALUES = 100_000, 2000, 15_000_000
 

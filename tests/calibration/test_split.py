@@ -72,7 +72,7 @@ def test_named_outputs_are_matched_by_name():
     np.testing.assert_array_equal(
         predictor.predict_set(swapped).bounds(), predictor.predict_set(data).bounds()
     )
-    with pytest.raises(InputError, match="y1, y2.*a, b"):
+    with pytest.raises(InputError, match=r"y1, y2.*a, b"):
         predictor.predict_set(Forecasts(data.ensembles, outputs=["a", "b"]))
     with pytest.raises(InputError, match="2 outputs"):
         predictor.predict_set(np.zeros((3, 8)))

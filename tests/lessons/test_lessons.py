@@ -1,0 +1,97 @@
+"""What each lesson claims, on several seeds."""
+
+import math
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+from scipy import stats
+
+import cp4gen
+from cp4gen.lessons import LESSONS
+
+seeds = pytest.mark.parametrize("seed", range(3))
+
+
+def facts(number, seed, **values):
+    return LESSONS[number].scene(seed, **values).facts
+
+
+@pytest.mark.parametrize("number", LESSONS)
+def test_a_lesson_works_at_both_ends_of_its_controls_and_its_code_runs(number, capsys):
+    lesson = LESSONS[number]
+    assert 1 <= len(lesson.controls) <= 2
+    for end in (0, -1):
+        scene = lesson.scene(**{control.name: control.options[end] for control in lesson.controls})
+        assert scene.answer in lesson.guesses
+        assert "nan" not in scene.takeaway.split()
+        assert go.Figure(scene.asking).data
+        assert go.Figure(scene.answered).data
+    exec(lesson.code, {"cp4gen": cp4gen})
+    assert any(character.isdigit() for character in capsys.readouterr().out)
+
+
+@seeds
+def test_a_narrow_ensemble_misses_until_it_is_calibrated(seed):
+    narrow = facts(1, seed)
+    assert narrow["raw"] == pytest.approx(1 - 0.1**0.25, abs=0.07)
+    assert narrow["calibrated"] == pytest.approx(0.9, abs=0.045)
+    assert facts(1, seed, spread=1.0)["raw"] > 0.83
+
+
+@seeds
+def test_the_dominant_score_is_within_log_k_of_the_mixtures(seed):
+    found = facts(2, seed)
+    assert 0 <= found["least_gap"] < 0.01 < found["gap"] <= math.log(3)
+
+
+@seeds
+def test_the_rank_keeps_the_promise_and_the_plain_quantile_does_not(seed):
+    found = facts(3, seed)
+    assert found["rank"] == 18
+    assert found["by_rank"] == pytest.approx(0.9, abs=0.007)
+    assert found["plain"] < 0.88
+    assert facts(3, seed, n=8)["threshold"] == math.inf
+
+
+@seeds
+def test_pieces_appear_grow_and_merge(seed):
+    steps = [facts(4, seed, target=target) for target in (5, 30, 60, 90, 99)]
+    assert (np.diff([step["length"] for step in steps]) > 0).all()
+    assert steps[0]["pieces"] < steps[-1]["pieces"]
+    assert steps[-1]["intervals"] < steps[-1]["pieces"]
+
+
+@seeds
+def test_a_few_clusters_are_best_and_em_wins_where_modes_overlap(seed):
+    separate, overlapping = facts(5, seed), facts(5, seed, modes="Overlapping")
+    assert separate["best"]["kmeans"] in (3, 4)
+    assert separate["least"]["kmeans"] < min(separate["one"], separate["pcp"])
+    assert overlapping["least"]["em"] < overlapping["least"]["kmeans"]
+
+
+@seeds
+def test_cp4gen_needs_members_and_pcp_wins_without_them(seed):
+    assert facts(6, seed, members=200)["ratio"] < 0.85
+    assert facts(6, seed, data="Outliers", members=200)["ratio"] < 0.85
+    assert facts(6, seed, data="Arc", members=10)["ratio"] > 1.1
+
+
+@seeds
+def test_coverage_follows_the_beta_law(seed):
+    assert stats.kstest(facts(7, seed, n=19, redraws=1000)["coverages"], stats.beta(18, 2).cdf).pvalue > 0.001
+
+
+@seeds
+@pytest.mark.parametrize("way", LESSONS[8].controls[0].options)
+def test_each_broken_rule_lowers_coverage(seed, way):
+    found = facts(8, seed, way=way)
+    assert found["sound"] == pytest.approx(0.9, abs=0.045)
+    assert found["broken"] < min(0.885, found["sound"] - 0.02)
+
+
+@seeds
+def test_crc_holds_on_average_and_rcps_with_high_probability(seed):
+    found = facts(9, seed)
+    assert found["mean"][1] < found["mean"][0] <= 0.1
+    assert found["over"][1] <= 0.1 + 2 * math.sqrt(0.1 * 0.9 / 300) < found["over"][0]

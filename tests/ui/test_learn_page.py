@@ -1,0 +1,27 @@
+import pytest
+
+from cp4gen.lessons import LESSONS
+from cp4gen.plots.theme import number
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_the_answer_waits_for_a_guess_and_the_explorer_takes_the_settings(open_app, words, lesson):
+    scene, app = LESSONS[lesson].scene(), open_app("learn", lesson=lesson, tuned="true", cases=100)
+    assert app.header[0].value == LESSONS[lesson].question
+    assert len(app.get("bidi_component")) == 1
+    assert scene.takeaway not in words(app)
+    assert scene.takeaway in words(press(app, scene.answer))
+    assert any("As you guessed" in each.value for each in app.markdown)
+    study = press(app, "Open in the explorer").session_state["_study"]
+    assert not app.exception
+    assert (study.dataset.data.digest, study.method) == (scene.setup.data.digest, scene.setup.method)
+
+
+def test_the_explorer_shows_a_lessons_own_numbers(open_app, words):
+    area = number(LESSONS[5].scene().facts["one"])
+    app = press(open_app("learn", lesson=5), "Open in the explorer")
+    assert f"{area} mean area" in words(app.switch_page("pages/explore.py").run())

@@ -62,7 +62,7 @@ def sweeping(method: CP4Gen, ks: Sequence[int], alpha: float, thinned: bool) -> 
 
 def predicting(cases: str, log_scale: bool) -> str:
     """`cases` is an expression for the `Forecasts` to predict."""
-    bounds = "np.expm1(new_sets.bounds())" if log_scale else "new_sets.bounds()"
+    bounds = "np.expm1(new_sets.bounds()).clip(0)" if log_scale else "new_sets.bounds()"
     return f"new_sets = predictor.predict_set({cases})\nbounds = {bounds}  # (cases, outputs, 2)\n"
 
 

@@ -14,10 +14,11 @@ PART_COLOURS = {"tuning": "#b565c2", "calibration": "#22aeb5", "test": "#4f63c8"
 _GAP = 0.06
 
 
-def draw_outcomes(tables: Sequence[pd.DataFrame], names: Sequence[str]) -> Figure:
+def draw_outcomes(tables: Sequence[pd.DataFrame], names: Sequence[str], log_scale: bool) -> Figure:
     """A panel for each output's table of low, mean, high and outcome. Without outcomes, cases go by rank."""
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": []}
+    members, outcome = (f"log(1 + {word})" if log_scale else word for word in ("members", "outcome"))
     width = min((1 - _GAP * (len(tables) - 1)) / len(tables), 1)
     for i, (table, name) in enumerate(zip(tables, names, strict=True)):
         s, left, observed = suffix(i), i * (width + _GAP), bool(table["outcome"].notna().any())
@@ -27,11 +28,11 @@ def draw_outcomes(tables: Sequence[pd.DataFrame], names: Sequence[str]) -> Figur
         layout[f"xaxis{s}"] = {
             "domain": [left, min(1, left + width)],
             "anchor": f"y{s}",
-            "title": {"text": "members"},
+            "title": {"text": members},
         }
         layout[f"yaxis{s}"] = {
             "anchor": f"x{s}",
-            "title": {"text": "" if i else "outcome" if observed else "cases, by their mean"},
+            "title": {"text": "" if i else outcome if observed else "cases, by their mean"},
         }
         heading = {"text": f"<b>{theme.plain(name)}</b>", "x": left, "y": 1, "xanchor": "left"}
         layout["annotations"].append(heading | {"xref": "paper", "yref": "paper", "yanchor": "bottom"})

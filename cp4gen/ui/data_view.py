@@ -37,15 +37,15 @@ def headline(study: Study) -> None:
     )
     shape = f"{counted(n, 'case')} of {counted(study.members, 'member')}"
     shape += f" and {counted(study.dimensions, 'output')}"
-    found = findings_of(study)
-    verdict = "See the findings below." if found else "No check finds a fault."
+    found = ", ".join(dict.fromkeys(_KINDS[finding.kind].lower() for finding in findings_of(study)))
+    verdict = f"Found: {found}." if found else "No check finds a fault."
     lead(f"{study.dataset.title}: {shape}, {outcomes}.", verdict if known or found else "")
 
 
 def picture(study: Study) -> None:
     data, shown = study.parts.data, range(min(study.dimensions, _MOST_OUTPUTS))
     tables = [against_outcomes(data, j) for j in shown]
-    figure = draw_outcomes(tables, study.axis_names[:_MOST_OUTPUTS])
+    figure = draw_outcomes(tables, data.outputs[:_MOST_OUTPUTS], data.log_scale)
     chart(figure, "outcomes", 290, label="Each case's members against its outcome", view=study.parts.key)
     words = "A line spans one case's members, and a mark is their mean."
     if len(study.parts.observed):

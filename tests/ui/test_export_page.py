@@ -7,6 +7,8 @@ import pytest
 import cp4gen
 from cp4gen._saving import dumps
 from cp4gen.calibration.feature_map import FeatureMap
+from cp4gen.calibration.predictor import Schema
+from cp4gen.calibration.risk_predictor import RiskPredictor
 from cp4gen.export.report import report_html
 from cp4gen.methods import METHODS
 from cp4gen.ui.export_job import Calibration, Cases, Job
@@ -85,6 +87,7 @@ def test_a_typed_point_is_tested_in_the_data_s_own_units(open_app, words):
 
 
 def saved_predictors():
+    yield RiskPredictor(cp4gen.PCP(), 0.5, "miss", 0.1, "crc", 0.1, 100, Schema(2, ("y1", "y2")))
     data = cp4gen.generate("modes-2d", **SMALL)
     yield from (cp4gen.SplitConformal(make(2, None)).conformalize(data) for make in METHODS.values())
     yield cp4gen.ConditionalConformal(cp4gen.PCP()).conformalize(data, features=FeatureMap("linear", ("x",)))

@@ -105,6 +105,18 @@ def test_exceedance_tests_agree_with_mapie_and_catch_a_bias():
     assert biased.p_values["Kuiper"] < 1e-3 < min(found.values())
 
 
+def test_few_members_make_rough_chances_but_are_not_taken_for_a_wrong_model():
+    random, found = np.random.default_rng(8), []
+    for bias in [0] * 20 + [0.5]:
+        values = 0.5 * random.normal(size=(300, 1)) + random.normal(size=(300, 6))
+        found.append(
+            diagnostics.exceedance_differences(Forecasts(values[:, 1:], values[:, 0] + bias), "y", 0)
+        )
+    assert np.mean([each.p_values["Spiegelhalter"] < 0.05 for each in found]) > 0.9
+    assert np.mean([each.perfect_p_value <= 0.1 for each in found[:-1]]) <= 0.2
+    assert found[-1].perfect_p_value == 0.005
+
+
 @pytest.mark.parametrize(("outcome", "expected"), [(0, 1), (1, 0)])
 def test_a_certain_forecast_is_simply_right_or_wrong(outcome, expected):
     data = Forecasts(np.zeros((30, 4)), np.full(30, outcome))

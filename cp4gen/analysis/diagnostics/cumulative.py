@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Bools, Floats, as_count, as_share
+from cp4gen._arrays import Bools, Floats, as_count, as_share, complete_members
 from cp4gen.analysis.diagnostics.inputs import as_verdicts
 from cp4gen.analysis.events import exceedances
 from cp4gen.calibration.ranks import conformal_rank
@@ -17,6 +17,7 @@ from cp4gen.forecasts import Forecasts
 TESTS = ("Kolmogorov–Smirnov", "Kuiper", "Spiegelhalter")
 # Brownian motion stays within this many of its final standard deviations 95% of the time.
 _REACH = 2.2414
+_SWAPS, _MOST_POINTS = 199, 400
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -24,11 +25,16 @@ class Differences:
     """`curve` has a row for each case: its stated `chance`, and the running `difference` over n.
 
     A right curve stays within ±`limit` 95% of the time or more. `p_values` are two-sided, by test.
+
+    Shares of few members are rough chances even if the model is right, and the three tests see that too.
+    So for shares, `curve` also has the difference that a `perfect` ensemble of this size would give on
+    average, and `perfect_p_value` tests the gap between the two.
     """
 
     curve: pd.DataFrame = dataclasses.field(repr=False)
     limit: float
     p_values: dict[str, float]
+    perfect_p_value: float | None = None
 
 
 def coverage_differences(covered: ArrayLike, alpha: float, calibration_cases: int) -> Differences:
@@ -47,7 +53,22 @@ def exceedance_differences(data: Forecasts, output: str, level: float) -> Differ
     if output not in data.outputs:
         raise InputError(f"There is no output named {output}. Choose from {', '.join(data.outputs)}.")
     (chances, events), column = exceedances(data, level), data.outputs.index(output)
-    return _differences(as_verdicts(events[:, column]), chances[:, column], 1)
+    chances, events = chances[:, column], as_verdicts(events[:, column])
+    found = _differences(events, chances, 1)
+    perfect, p_value = _against_perfect(events, chances, complete_members(data.ensembles).sum(axis=1))
+    return Differences(found.curve.assign(perfect=perfect), found.limit, found.p_values, p_value)
+
+
+def _against_perfect(events: Bools, chances: Floats, members: np.ndarray) -> tuple[Floats, float]:
+    """An exact permutation test: in a perfect ensemble, any member could as well have been the outcome."""
+    from mapie.metrics.calibration import cumulative_differences
+
+    n, random, above = len(events), np.random.default_rng(0), np.rint(chances * members) + events
+    kept = np.unique(np.linspace(0, n - 1, _MOST_POINTS).astype(int))
+    draws = [events, *(random.random(n) < above / (members + 1) for _ in range(_SWAPS))]
+    curves = np.array([cumulative_differences(each * 1.0, (above - each) / members)[kept] for each in draws])
+    gaps = np.abs(curves - curves.mean(axis=0)).max(axis=1)
+    return np.interp(np.arange(n), kept, curves[1:].mean(axis=0)), float(np.mean(gaps >= gaps[0]))
 
 
 def _differences(events: Bools, chances: Floats, widening: float) -> Differences:

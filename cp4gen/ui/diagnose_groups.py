@@ -1,0 +1,154 @@
+"""The Diagnose page's view of coverage within groups of test cases."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cp4gen._arrays import Bools
+from cp4gen.analysis import diagnostics
+from cp4gen.analysis.diagnostics.strata import as_groups, binned, periods, time_columns
+from cp4gen.calibration.variables import summary_names, variable
+from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.plots import theme
+from cp4gen.plots.diagnostics import Strata, draw_strata
+from cp4gen.plots.theme import percent
+from cp4gen.ui import levels
+from cp4gen.ui.chart import chart
+from cp4gen.ui.controls import LINKED
+from cp4gen.ui.study import Study
+from cp4gen.ui.text import aside, counted, lead
+
+SIZE, SLAB, WET_DRY = "set size", "worst slab of all features", "outcome of {}: zero or not"
+MOST_GROUPS = 100
+_OTHERS = "(all others)"
+_Grouping = Callable[[int], "pd.Categorical[str]"]
+
+
+def show(study: Study) -> None:
+    covered, groupings = study.trial().test_scores <= study.threshold(), _groupings(study)
+    options = list(groupings)
+    options.insert(options.index(SIZE) + 1, SLAB)
+    with levels.controls():
+        by = st.selectbox("Group the test cases by", options, key="by", width=320, **LINKED)
+        fixed = by == SLAB or by.endswith("zero or not") or by in category_columns(study)
+        bins = st.number_input("Bins", 2, 20, 5, key="bins", width=130, disabled=fixed, **LINKED)
+    footnote = "The promise is about all cases together. Remedy extends it to groups known in advance."
+    if by == SLAB:
+        covered, groups, footnote = _slab(study, covered)
+    else:
+        groups = groupings[by](bins)
+    if by.startswith("outcome of "):
+        footnote = (
+            "No method can promise coverage for a range of the outcome, which is not known in advance: rare "
+            "outcomes are the ones missed. Remedy can use the ensemble mean in its place."
+        )
+    table = diagnostics.coverage_by(covered, groups, study.alpha, len(study.parts.calibration))
+    if _OTHERS in set(table["group"]):
+        footnote += f" Only the {MOST_GROUPS - 1} largest groups are shown apart."
+    lead(*verdict(table, by, study.alpha))
+    strata = Strata(table, "coverage, 95% interval", theme.method_colour(study.method.name))
+    figure = draw_strata([strata], study.alpha, f"{study.method.name} on the test cases", by)
+    chart(figure, "groups", "max(320px, 100vh - 350px)", label="Coverage in each group")
+    aside(footnote)
+
+
+def verdict(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
+    short = table[table["short"]]
+    worst = (short if len(short) else table).sort_values("coverage").iloc[0]
+    overall = np.average(table["coverage"], weights=table["cases"])
+    where = (
+        f"{percent(worst['coverage'])} in the group “{worst['group']}” ({counted(worst['cases'], 'case')})"
+    )
+    if len(short):
+        note = f"By {by}, {len(short)} of {counted(len(table), 'group')} fell short beyond chance."
+        return f"Coverage is {percent(overall)} overall, but only {where}.", note
+    return (
+        f"By {by}, no group falls further below {1 - alpha:.0%} than chance explains.",
+        f"The lowest is {where}.",
+    )
+
+
+def category_columns(study: Study) -> list[str]:
+    """Labels that are not dates, and features with only a few values."""
+
+    def find() -> list[str]:
+        data, times = study.parts.observed, time_columns(study.parts.observed)
+        labels = [
+            str(name) for name, count in data.labels.nunique().items() if count > 1 and name not in times
+        ]
+        return labels + [str(name) for name, count in data.features.nunique().items() if 1 < count <= 12]
+
+    return study.cached("category columns", compute=find)
+
+
+def number_columns(data: Forecasts) -> list[str]:
+    """Features that vary, and the ensemble's summaries."""
+    varied = [str(name) for name, count in data.features.nunique().items() if count > 1]
+    return list(dict.fromkeys([*varied, *summary_names(data)]))
+
+
+def _groupings(study: Study) -> dict[str, _Grouping]:
+    """The first is the default: wet against dry where many outcomes are zero, or else the set's size."""
+    test, outcomes = study.parts.test, outcomes_of(study.parts.test)
+    found: dict[str, _Grouping] = {}
+    for name, values in zip(test.outputs, outcomes.T, strict=True):
+        if 0.2 <= np.mean(values == 0) < 1:
+            found[WET_DRY.format(name)] = partial(_zero_or_not, values)
+    found[SIZE] = lambda bins: binned(_volumes(study), bins)
+    for name in category_columns(study):
+        found[name] = partial(_largest_groups, test, name)
+    for name in study.cached("time columns", compute=lambda: time_columns(study.parts.observed)):
+        found[name] = partial(periods, test, name)
+    for name in number_columns(test):
+        found.setdefault(name, partial(_bins_of, test, name))
+    for name, values in zip(test.outputs, outcomes.T, strict=True):
+        found[f"outcome of {name}"] = partial(binned, np.expm1(values).round(9) if test.log_scale else values)
+    return found
+
+
+def _volumes(study: Study) -> np.ndarray:
+    sets = study.trial().nested.at(study.threshold())
+    volumes = study.cached("volumes", study.method, study.alpha, compute=lambda: sets.rough_volume().values)
+    # Equal sets must not be told apart by rounding.
+    return volumes.astype(np.float32)
+
+
+def _zero_or_not(values: np.ndarray, _: int) -> "pd.Categorical[str]":
+    return pd.Categorical.from_codes((values != 0).astype(int), pd.Index(["zero (dry)", "not zero (wet)"]))
+
+
+def _bins_of(data: Forecasts, name: str, bins: int) -> "pd.Categorical[str]":
+    return binned(variable(data, name), bins)
+
+
+def _largest_groups(data: Forecasts, name: str, _: int) -> "pd.Categorical[str]":
+    groups = pd.Series(as_groups(variable(data, name)))
+    counts = groups.value_counts()
+    if len(counts) <= MOST_GROUPS:
+        return pd.Categorical(groups)
+    return as_groups(groups.astype(str).where(groups.isin(counts.index[: MOST_GROUPS - 1]), _OTHERS))
+
+
+def _slab(study: Study, covered: Bools) -> tuple[Bools, "pd.Categorical[str]", str]:
+    test = study.parts.test
+    # Ranks, so that a few huge values do not decide every direction.
+    ranks = study.cached(
+        "ranks", compute=lambda: pd.DataFrame({n: variable(test, n) for n in number_columns(test)}).rank()
+    )
+    features = ranks.apply(pd.to_numeric).fillna(len(test) / 2)
+    slab = study.cached(
+        "slab", study.method, study.alpha, compute=lambda: diagnostics.worst_slab(covered, features)
+    )
+    held_out = slab.held_out
+    groups = pd.Categorical.from_codes(
+        ~held_out["inside"].to_numpy() * 1, pd.Index(["in the slab", "outside it"])
+    )
+    words = (
+        "A search over the features and the ensemble's mean and spread found the worst-covered slab on "
+        f"a quarter of the test cases; the other {len(held_out):,} measure it here. It runs mostly "
+        f"along {slab.direction.abs().idxmax()}."
+    )
+    return held_out["covered"].to_numpy(), groups, words

@@ -1,0 +1,150 @@
+"""The Diagnose page's remedy: conditional conformal beside split conformal."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cp4gen._arrays import Floats
+from cp4gen.analysis import diagnostics
+from cp4gen.analysis.diagnostics.strata import as_groups, binned
+from cp4gen.calibration.conditional import ConditionalPredictor
+from cp4gen.calibration.feature_map import FeatureMap
+from cp4gen.calibration.variables import numbers, quantile_edges, variable
+from cp4gen.errors import InputError
+from cp4gen.plots import theme
+from cp4gen.plots.diagnostics import Strata, draw_strata, draw_volumes
+from cp4gen.plots.theme import number, percent
+from cp4gen.ui import downloads, levels
+from cp4gen.ui.chart import chart
+from cp4gen.ui.controls import LINKED
+from cp4gen.ui.diagnose_groups import MOST_GROUPS, category_columns, number_columns
+from cp4gen.ui.study import Study
+from cp4gen.ui.text import Stat, aside, cards, counted, lead, notice
+
+_KINDS = "Groups", "Linear", "Spline"
+_HINT = (
+    "Groups: one threshold for each group or bin. Linear: a straight-line function of the chosen columns. "
+    "Spline: a function of one column that bends at its knots."
+)
+_ONLY_KNOWN = "Only what is known at prediction time can be used, so never the outcome."
+
+
+def show(study: Study) -> None:
+    bar = levels.controls()
+    with bar:
+        recipe = _choose(study)
+    key = "conditional", study.method, study.alpha, recipe
+    with st.spinner("Solving for each test case's threshold…"):
+        predictor, thresholds = study.cached(*key, compute=lambda: _calibrate(study, recipe))
+    with bar:
+        _offer(study, predictor)
+    test, column = study.parts.test, recipe.columns[0]
+    values = variable(test, column)
+    groups = (
+        as_groups(values)
+        if recipe.kind == "groups"
+        else binned(values, 5, recipe.knots if recipe.kind == "bins" else None)
+    )
+    before, after = study.cached(
+        *key,
+        "tables",
+        compute=lambda: [_measure(study, groups, each) for each in (study.threshold(), thresholds)],
+    )
+    lowest = int(before["coverage"].argmin())
+    lead(
+        f"In the group “{before['group'][lowest]}”, the worst covered, coverage goes from "
+        f"{percent(before['coverage'][lowest])} to {percent(after['coverage'][lowest])}.",
+        ""
+        if before["short"].any()
+        else "No group was clearly short before, so there is little to mend here.",
+    )
+    with st.container(key="whole"):
+        if (whole := np.flatnonzero(thresholds == np.inf)).size:
+            reason = predictor.reasons(test[whole[0]])[0]
+            notice(f"The set is the whole space for {counted(len(whole), 'test case')}. {reason}", "warning")
+    colour = theme.method_colour(study.method.name)
+    strata = [Strata(before, "before", theme.MUTED), Strata(after, "after", colour)]
+    titles = "Before: one threshold", "After: conditional conformal"
+    cards([(title, s.colour, _stats(study, s.table)) for title, s in zip(titles, strata, strict=True)])
+    left, right = st.columns(2)
+    with left:
+        figure = draw_strata(strata, study.alpha, "Coverage of the test cases", column)
+        chart(figure, "remedy", levels.TALL, label="Coverage in each group, before and after")
+    with right:
+        figure = draw_volumes(strata, study.size_word, column)
+        chart(figure, "price", levels.TALL, label="Volume in each group, before and after")
+    aside(str(predictor.guarantee))
+
+
+def _choose(study: Study) -> FeatureMap:
+    parts = study.parts
+    kind = levels.switch("Let the threshold vary by", _KINDS, "remedy", hint=_HINT).lower()
+    numeric = number_columns(parts.observed)
+    if kind == "linear":
+        chosen = st.multiselect(
+            "Columns",
+            numeric,
+            numeric[:1],
+            max_selections=6,
+            key="linear_in",
+            help=_ONLY_KNOWN,
+            width=460,
+            **LINKED,
+        )
+        return FeatureMap(kind, chosen or numeric[:1])
+    named = [] if kind == "spline" else category_columns(study)
+    named = [name for name in named if variable(parts.observed, name).nunique() <= MOST_GROUPS]
+    options = list(dict.fromkeys([*numeric, *named]))
+    column = st.selectbox("Column", options, key="given", help=_ONLY_KNOWN, width=300, **LINKED)
+    if column in named:
+        return FeatureMap("groups", column)
+    count = st.number_input(
+        "Knots" if kind == "spline" else "Bins", 2, 10, 4, key="pieces", width=130, **LINKED
+    )
+    # Edges and knots come from cases that do not calibrate, and need no outcomes.
+    values = numbers(parts.tuning if len(parts.tuning) >= 20 else parts.observed, column)
+    if kind == "groups":
+        return FeatureMap("bins", column, quantile_edges(values, count))
+    knots = np.unique(np.quantile(values, np.linspace(0.05, 0.95, count), method="nearest"))
+    return FeatureMap(kind, column, knots.tolist())
+
+
+def _calibrate(study: Study, recipe: FeatureMap) -> tuple[ConditionalPredictor, Floats]:
+    """What `ConditionalConformal.conformalize` gives, from the kept scores."""
+    split, calibration = study.predictor(), study.parts.calibration
+    recipe = recipe.with_levels(calibration)
+    features = recipe.read(calibration)
+    predictor = ConditionalPredictor(split.method, split.alpha, split.scores, features, recipe, split.schema)
+    return predictor, predictor.thresholds(study.parts.test)
+
+
+def _measure(study: Study, groups: "pd.Categorical[str]", thresholds: Floats | float) -> pd.DataFrame:
+    trial = study.trial()
+    table = diagnostics.coverage_by(
+        trial.test_scores <= thresholds, groups, study.alpha, len(trial.calibration_scores)
+    )
+    volumes, codes = (
+        trial.nested.at(thresholds).rough_volume().values,
+        groups.remove_unused_categories().codes,
+    )
+    return table.assign(volume=np.bincount(codes, volumes) / table["cases"])
+
+
+def _stats(study: Study, table: pd.DataFrame) -> list[Stat]:
+    coverage, volume = (np.average(table[name], weights=table["cases"]) for name in ("coverage", "volume"))
+    return [
+        Stat(percent(coverage), "coverage"),
+        Stat(percent(table["coverage"].min()), "lowest group"),
+        Stat(number(volume), f"mean {study.size_word}"),
+    ]
+
+
+def _offer(study: Study, predictor: ConditionalPredictor) -> None:
+    cases = downloads.batches(study)
+    assert predictor.feature_map is not None
+    try:
+        predictor.feature_map.read(cases.get("new", study.parts.test))
+    except InputError as error:
+        del cases["new"]
+        aside(f"The cases without an outcome get no sets. {error}")
+    downloads.offer_predictor(predictor, "conditional", cases)

@@ -1,0 +1,66 @@
+"""Controls that the Diagnose and Risk pages share: a row of them, a choice of question, and levels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cp4gen._arrays import Floats
+from cp4gen.forecasts import outcomes_of
+from cp4gen.ui.controls import LINKED
+from cp4gen.ui.study import Study
+
+TALL = "max(320px, 100vh - 400px)"
+
+
+def controls() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def switch(label: str, options: Sequence[str], key: str, start: int = 0, *, hint: str | None = None) -> str:
+    """One of a few options. Only a switch with a hint shows its label."""
+    chosen: str = st.segmented_control(
+        label,
+        options,
+        default=options[start],
+        required=True,
+        key=key,
+        help=hint,
+        label_visibility="visible" if hint else "collapsed",
+        **LINKED,
+    )
+    return chosen
+
+
+def choose_output(study: Study) -> int:
+    names = study.parts.data.outputs
+    return names.index(st.selectbox("Output", names, key="output", width=170, **LINKED)) if names[1:] else 0
+
+
+def usual_values(study: Study, output: int) -> Floats:
+    """What default levels are taken from, in the data's own units: never a calibration or test outcome."""
+    parts = study.parts
+    values = outcomes_of(parts.tuning) if len(parts.tuning) >= 20 else parts.data.ensembles[:500]
+    values = values[..., output][np.isfinite(values[..., output])]
+    return np.asarray(np.expm1(values) if parts.data.log_scale else values)
+
+
+def round_quantile(values: Floats, share: float) -> float:
+    """A quantile with no more digits than the values' spread calls for."""
+    spread = float(np.ptp(np.quantile(values, [0.1, 0.9])) or np.ptp(values) or 1)
+    return round(float(np.quantile(values, share)), 2 - int(np.ceil(np.log10(spread)))) + 0.0
+
+
+def level_input(study: Study, label: str, name: str, start: float) -> tuple[float, float]:
+    """A value in the data's own units, and on the scale in use. Other data gets a fresh control."""
+    log, key = study.parts.data.log_scale, f"level-{study.dataset.data.digest[:12]}-{name}"
+    # Kept apart from the widget, which Streamlit would reset when a new split moves its default.
+    starts = st.session_state.setdefault("_levels", {})
+    start = starts.setdefault(key, start)
+    step = 10.0 ** np.floor(np.log10(abs(start) or 10) - 1)
+    typed = st.number_input(
+        label, value=start, step=step, format="%g", key=key, width=150, persist_state="session"
+    )
+    # No value on the log scale is negative, so any negative level is below them all.
+    return typed, float(np.log1p(max(typed, -0.5))) if log else typed

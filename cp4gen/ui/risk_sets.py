@@ -1,0 +1,165 @@
+"""The Risk page's view of losses on sets: the three procedures, their thresholds and their sets."""
+
+import dataclasses
+import math
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from cp4gen._arrays import Floats
+from cp4gen.analysis.losses import LOSSES, set_losses, threshold_grid
+from cp4gen.analysis.pictures import picture_of
+from cp4gen.calibration.risk import RiskControl, control_risk
+from cp4gen.calibration.risk_predictor import PROCEDURES
+from cp4gen.errors import InputError
+from cp4gen.forecasts import outcomes_of
+from cp4gen.plots.panel import Panel
+from cp4gen.plots.risk import BOUND_TITLES, COLOURS, draw_risk
+from cp4gen.plots.sets import draw_sets
+from cp4gen.plots.theme import number
+from cp4gen.ui import downloads, levels
+from cp4gen.ui.chart import chart
+from cp4gen.ui.controls import LINKED, choose_outputs, keep_within
+from cp4gen.ui.study import Study
+from cp4gen.ui.text import Stat, aside, cards, lead, notice
+
+HINT = (
+    "CRC keeps the risk under the target on average over calibrations. RCPS and LTT keep it there in all but "
+    "a share δ of calibrations; LTT also takes losses that are not monotone."
+)
+_FWER_TITLES = {"holm": "Holm", "bonferroni": "Bonferroni", "fixed_sequence": "Fixed sequence"}
+_TITLES = {
+    "crc": "CRC: on average",
+    "rcps": "RCPS: in {:.0%} of calibrations",
+    "ltt": "LTT: in {:.0%} of calibrations",
+}
+
+
+def show(study: Study) -> None:
+    bar = levels.controls()
+    with bar:
+        loss = st.selectbox(
+            "Loss", list(LOSSES), format_func=lambda name: LOSSES[name].title, key="loss", width=210, **LINKED
+        )
+        target = round(
+            st.number_input("Target risk", 0.01, 0.9, 0.1, 0.01, key="risk", width=130, **LINKED), 4
+        )
+        procedure = levels.switch(
+            "Procedure", [name.upper() for name in PROCEDURES], "procedure", 1, hint=HINT
+        ).lower()
+        with st.popover("Settings"):
+            settings = choose_settings()
+            hint = "The distance at which the loss reaches 1, in each output's typical ensemble spread."
+            spreads = st.number_input(
+                "Cap", 0.1, 100.0, 1.0, 0.5, key="cap", help=hint, disabled=loss != "distance", **LINKED
+            )
+    cap = tuple(round(spreads, 4) * unit for unit in study.parts.tuning_scale)
+    key = "losses", study.method, loss, cap if loss == "distance" else None
+    grid, known, new = study.cached(*key, compute=lambda: _losses(study, loss, cap))
+    controls = {name: control_risk(known, grid, target, name, **settings) for name in PROCEDURES}
+    others = [dataclasses.replace(controls["rcps"], bound=b) for b in BOUND_TITLES if b != settings["bound"]]
+    chosen, noun = controls[procedure], LOSSES[loss].noun
+    if loss == "distance":
+        caps = (f"{number(each)} in {name}" for each, name in zip(cap, study.axis_names, strict=True))
+        noun += f" (as a share of the cap: {', '.join(caps)})"
+    promise = ""
+    if chosen.threshold is None:
+        notice(f"{procedure.upper()}: {chosen.advice}", "warning")
+    else:
+        predictor = chosen.predictor(study.method, study.parts.calibration, noun)
+        promise = str(predictor.guarantee)
+        with bar:
+            downloads.offer_predictor(predictor, "risk", downloads.batches(study))
+        measured = number(new[:, chosen.certified][:, 0].mean())
+        lead(
+            f"{procedure.upper()} certifies the threshold {number(chosen.threshold)}. On the test cases the "
+            f"mean {LOSSES[loss].noun} is {measured}, for a target of {target:g}."
+        )
+    cards([(_TITLES[n].format(1 - c.delta), COLOURS[n], _stats(study, c, new)) for n, c in controls.items()])
+    left, right = st.columns([1.1, 1])
+    with left:
+        chart(draw_risk(controls, others, "loss"), "risk", levels.TALL, label="Risk against the threshold")
+    with right:
+        _case(study, chosen, new)
+    aside(promise)
+
+
+def choose_settings() -> dict[str, Any]:
+    hint = "The share of calibrations in which RCPS and LTT may miss their target."
+    return {
+        "delta": round(st.number_input("δ", 0.01, 0.5, 0.1, 0.01, key="delta", help=hint, **LINKED), 4),
+        "bound": st.selectbox(
+            "RCPS bound", list(BOUND_TITLES), format_func=BOUND_TITLES.__getitem__, key="bound", **LINKED
+        ),
+        "fwer": st.selectbox(
+            "LTT correction", list(_FWER_TITLES), format_func=_FWER_TITLES.__getitem__, key="fwer", **LINKED
+        ),
+    }
+
+
+def _losses(study: Study, loss: str, cap: tuple[float, ...]) -> tuple[Floats, Floats, Floats]:
+    """The candidate thresholds, and the calibration and test cases' losses at each."""
+    parts, method = study.parts, study.method
+    if not len(parts.tuning):
+        raise InputError(
+            "Risk control takes its candidate thresholds from the tuning cases, and there are none. Raise "
+            "Tuning cases under “Split, scale and nugget” in the sidebar."
+        )
+    grid = threshold_grid(method.fit(parts.tuning.ensembles).score(outcomes_of(parts.tuning)), 80)
+    fitted = (method.fit(parts.calibration.ensembles), parts.calibration), (study.trial().nested, parts.test)
+    known, new = (set_losses(nested, outcomes_of(part), grid, loss, cap) for nested, part in fitted)
+    return grid, known, new
+
+
+def _stats(study: Study, control: RiskControl, losses: Floats) -> list[Stat]:
+    if control.threshold is None:
+        return [Stat("–", "no threshold certified")]
+    new = losses[:, control.certified][:, 0]
+    sets = study.thinned(study.trial()).nested.at(control.threshold)
+    volume = study.cached(
+        "mean volume", study.method, control.threshold, compute=lambda: sets.rough_volume().values.mean()
+    )
+    return [
+        Stat(number(new.mean()), "test risk", f"± {1.96 * new.std() / math.sqrt(len(new)):.2g}"),
+        Stat(number(volume), f"mean {study.size_word}"),
+        Stat(number(control.threshold), "threshold"),
+    ]
+
+
+def _case(study: Study, control: RiskControl, losses: Floats) -> None:
+    if control.threshold is None:
+        return
+    test, new = study.parts.test, losses[:, control.certified][:, 0]
+    costly = np.flatnonzero(new > 0) + 1
+
+    def go() -> None:
+        st.session_state["case"] = int(
+            costly[np.searchsorted(costly, st.session_state["case"], "right") % len(costly)]
+        )
+
+    keep_within("case", 1, len(test))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("Test case", width="content")
+        case = st.number_input(
+            "Test case", 1, len(test), 1, key="case", label_visibility="collapsed", width=130, **LINKED
+        )
+        case -= 1
+        st.button("Next loss", on_click=go, disabled=not costly.size)
+        outputs = choose_outputs(study)
+    picture = picture_of(
+        study.trial().nested[case], control.threshold, test.ensembles[case], outcomes_of(test)[case], outputs
+    )
+    shadow = " (shadow)" * (len(outputs) < study.dimensions)
+    panel = Panel(
+        picture, study.method.name, f"<b>{control.procedure.upper()}'s set</b>{shadow}, loss {new[case]:.3g}"
+    )
+    figure = draw_sets([panel], [study.axis_names[j] for j in outputs], units=study.units(outputs))
+    view = study.parts.key, tuple(outputs), case if len(outputs) < 3 else None
+    chart(
+        figure,
+        "risk-set",
+        "max(270px, 100vh - 455px)",
+        label="The case's set at the certified threshold",
+        view=view,
+    )

@@ -1,0 +1,126 @@
+"""The dashboard in Chromium: `python -m benchmarks.dashboard [controls] [start] [memory]`."""
+
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Browser, sync_playwright
+
+from benchmarks.driving import PATIENCE_MS, ROOT, Server, Tab, serving
+
+_MOVES = 12
+# From the pointer's release to the frame after the last of the named charts has been redrawn.
+_STOPWATCH = """names => {
+  const charts = names.map(name => document.querySelector(`.cp-chart[data-name="${name}"]`));
+  const before = charts.map(chart => chart.dataset.drawn);
+  window.cpTimed = new Promise(resolve => addEventListener('pointerup', ({timeStamp}) => {
+    const watcher = new MutationObserver(() => {
+      if (charts.some((chart, i) => chart.dataset.drawn === before[i])) return;
+      watcher.disconnect();
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)));
+    });
+    charts.forEach(chart => watcher.observe(chart, {attributeFilter: ['data-drawn']}));
+  }, {once: true, capture: true}));
+}"""
+
+
+def open_tab(browser: Browser, server: Server, link: str = "/") -> Tab:
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page.goto(server.address + link)
+    return Tab(page).settle()
+
+
+def move(tab: Tab, control: str, turn: int) -> float:
+    """Set a control to its next new value, and return the milliseconds from release to repaint."""
+    if control == "case":
+        tab.control("case").get_by_test_id("stNumberInputStepUp").hover()
+    else:
+        box = tab.control(control).get_by_test_id("stSlider").bounding_box()
+        thumb = tab.slider(control).bounding_box()
+        assert box
+        assert thumb
+        level = thumb["y"] + thumb["height"] / 2
+        tab.page.mouse.move(box["x"] + box["width"] * (0.25 + 0.055 * turn), level)
+    tab.page.evaluate(_STOPWATCH, ["sets"] if control == "case" else ["sets", "against-k"])
+    tab.page.mouse.down()
+    tab.page.wait_for_timeout(60)
+    tab.page.mouse.up()
+    elapsed = float(tab.page.evaluate("window.cpTimed"))
+    tab.settle()
+    return elapsed
+
+
+def controls(browser: Browser) -> None:
+    print("| Data | Control | Dashboard | From constants | Ratio | At most |\n|---|---|---|---|---|---|")
+    with serving() as real, serving(ROOT / "benchmarks" / "constant_page.py") as constant:
+        for data in ("S-curve (1-d)", "Modes (2-d)", "Modes (3-d)"):
+            for control, limit in ("k", 1.5), ("case", 1.5), ("alpha", 2):
+                medians = []
+                for server in (constant, constant, real):  # the first visit makes the constants
+                    tab = open_tab(browser, server, f"/?data={data}")
+                    medians.append(statistics.median(move(tab, control, turn) for turn in range(_MOVES)))
+                    tab.page.close()
+                _, floor, ours = medians
+                print(
+                    f"| {data} | {control} | {ours:.0f} ms | {floor:.0f} ms | {ours / floor:.2f}× | {limit}× |"
+                )
+
+
+def seconds_to_show(
+    browser: Browser, script: Path, selector: str, env: dict[str, str] | None = None
+) -> float:
+    page, start = browser.new_page(viewport={"width": 1440, "height": 900}), time.perf_counter()
+    with serving(script, env) as server:
+        page.goto(server.address)
+        page.wait_for_selector(selector, timeout=PATIENCE_MS)
+        elapsed = time.perf_counter() - start
+        while psutil.Process(server.pid).children():  # the kernels that the first page does not need
+            time.sleep(0.2)
+    page.close()
+    return elapsed
+
+
+def start(browser: Browser) -> None:
+    drawn = '.cp-chart[data-name="against-k"][data-drawn]'
+    with tempfile.TemporaryDirectory() as folder:
+        empty, env = Path(folder, "empty.py"), dict(os.environ, NUMBA_CACHE_DIR=folder)
+        empty.write_text("import streamlit as st\nst.text('empty')\n")
+        floor = statistics.median(seconds_to_show(browser, empty, "[data-testid=stText]") for _ in range(5))
+        first, *later = (seconds_to_show(browser, ROOT / "app.py", drawn, env) for _ in range(6))
+    print(f"An empty Streamlit app shows after {floor:.2f} s")
+    print(f"First start: {first:.1f} s, {first / floor:.1f}× (at most 10×)")
+    print(
+        f"Later starts: {statistics.median(later):.2f} s, {statistics.median(later) / floor:.1f}× (at most 3×)"
+    )
+
+
+def memory(browser: Browser) -> None:
+    with serving() as server:
+        tab = open_tab(browser, server)
+        tab.page.get_by_text("Cases, members and model flaws").click()
+        for change in range(1, 201):
+            if change % 2:
+                tab.after(tab.control("seed").get_by_test_id("stNumberInputStepUp").click)
+            else:
+                tab.step(("k", "alpha")[change // 2 % 2], "ArrowRight" if change <= 100 else "ArrowLeft")
+            if change % 25 == 0:
+                print(
+                    f"After {change} changes: {psutil.Process(server.pid).memory_info().rss / 2**20:.0f} MB"
+                )
+
+
+def main() -> None:
+    parts = {"controls": controls, "start": start, "memory": memory}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for name in sys.argv[1:] or parts:
+            parts[name](browser)
+
+
+if __name__ == "__main__":
+    main()

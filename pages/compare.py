@@ -6,7 +6,7 @@ from cp4gen.ui import compare
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.shell import current_study, explain_whole_space
 
-SIDE_BY_SIDE, ALL_METHODS = VIEWS = "Side by side", "All methods"
+SIDE_BY_SIDE, ALL_METHODS, CROSS = VIEWS = "Side by side", "All methods", "Cross conformal"
 
 study = current_study()
 bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
@@ -20,11 +20,16 @@ view = bar.segmented_control(
     **LINKED,
 )
 
-with bar:
-    contest = compare.choose_contest(study)
-with st.container(key="warnings"):
-    explain_whole_space(study)
-if view == SIDE_BY_SIDE:
-    compare.side_by_side(contest)
+if view == CROSS:
+    from cp4gen.ui import cross
+
+    cross.show(study)
 else:
-    compare.all_methods(contest)
+    with bar:
+        contest = compare.choose_contest(study)
+    with st.container(key="warnings"):
+        explain_whole_space(study)
+    if view == SIDE_BY_SIDE:
+        compare.side_by_side(contest)
+    else:
+        compare.all_methods(contest)

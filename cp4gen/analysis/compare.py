@@ -98,7 +98,8 @@ class Comparison:
             for measure in MEASURES:
                 values = splits[measure].to_numpy()
                 mean, most = float(values.mean()), 1 if measure in ("coverage", "empty") else math.inf
-                low, high = np.clip(mean + self._margin(values) * np.array([-1, 1]), 0, most)
+                least = min(1, values.min()) if measure == "complexity" else 0
+                low, high = np.clip(mean + self._margin(values) * np.array([-1, 1]), least, most)
                 row |= {measure: mean, f"{measure}_low": low, f"{measure}_high": high}
             rows[name] = row
         table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")

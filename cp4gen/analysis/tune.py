@@ -68,7 +68,7 @@ def tune(
     nothing at random. `progress` is called with the share of the work that is done.
 
     >>> from cp4gen import generate
-    >>> tune(generate("modes-2d", cases=250), alpha=0.1).method.k
+    >>> tune(generate("modes-2d", cases=250), alpha=0.1, max_pieces=3).method.k
     3
     """
     alpha = as_share(alpha, "alpha")

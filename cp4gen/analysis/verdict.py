@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from cp4gen.analysis.compare import ORACLE, Comparison
 
 # Sampled volumes are only this precise, so a smaller difference is no difference.
-_NEGLIGIBLE = 0.005
+_NEGLIGIBLE = 0.01
 
 
 def verdict(comparison: Comparison) -> str:
@@ -15,14 +17,14 @@ def verdict(comparison: Comparison) -> str:
     if volumes[best] == math.inf:
         return "With so few calibration cases, every method's set is the whole space."
     if volumes[second] == 0:
-        return f"{best} and {second} tie: their sets have no volume."
+        return f"{np.count_nonzero(volumes == 0)} methods tie: their sets have no volume."
     if volumes[best] == 0:
         return f"{best} has the smallest sets: they have no volume."
     if volumes[second] == math.inf:
         return f"{best} has the smallest sets: the others are unbounded."
     ratio, low, high = comparison.ratio(best, second)
     counts = f"{pieces[best]:.3g} {'piece' if pieces[best] == 1 else 'pieces'} against {pieces[second]:.3g}"
-    if 1 - ratio < _NEGLIGIBLE:
+    if np.fmax(1 - ratio, 1 - low) < _NEGLIGIBLE:
         return f"{best} and {second} tie for the smallest sets, with {counts}."
     if math.isnan(high):
         return (

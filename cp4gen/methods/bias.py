@@ -15,7 +15,7 @@ from cp4gen.methods.members import members_of
 from cp4gen.sets import Method, NestedSets
 
 # What each coefficient must gain in deviance, beyond paying for itself on left-out cases.
-_PRICE = 2.0
+_PRICE = 3.0
 
 
 @saved_as("bias")

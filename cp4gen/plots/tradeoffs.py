@@ -12,6 +12,7 @@ from cp4gen.plots.theme import Figure, Trace
 
 _SYMBOLS = "star", "circle", "pentagon", "square", "diamond", "triangle-up", "triangle-down", "x", "cross"
 _DOMAINS = [0, 0.47], [0.54, 1]
+_UNBOUNDED = {"text": "Every set is the whole space", "xref": "x domain", "x": 0.5, "yref": "paper", "y": 0.5}
 
 
 def draw_tradeoffs(
@@ -76,6 +77,7 @@ def draw_tradeoffs(
         },
         yaxis2=_volume_axis(by_target.to_numpy().ravel(), title) | {"anchor": "x2"},
         annotations=[
+            _UNBOUNDED | {"visible": not np.isfinite(both["volume"]).any()},
             heading(
                 "Smaller or simpler", "best at the lower left; bars are 95% intervals", _DOMAINS[0][0], 1
             ),
@@ -123,7 +125,9 @@ def _method(name: str, symbol: str, row: "pd.Series[Any]", curve: "pd.Series[Any
 def _volume_axis(volumes: np.ndarray, title: str) -> dict[str, Any]:
     """Logarithmic, unless that would hide sets of no volume or the volumes are all alike."""
     finite = volumes[np.isfinite(volumes)]
-    if not finite.size or finite.min() <= 0 or finite.max() < 4 * finite.min():
+    if not finite.any():
+        return {"title": {"text": title}, "range": [-1, 1], "tickvals": [0] * bool(finite.size)}
+    if finite.min() <= 0 or finite.max() < 4 * finite.min():
         return {"title": {"text": title}, "rangemode": "nonnegative"}
     low, high = finite.min() / 1.25, finite.max() * 1.25
     axis = {"title": {"text": f"{title}, log axis"}, "type": "log", "range": np.log10([low, high]).tolist()}

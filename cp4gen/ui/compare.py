@@ -12,6 +12,7 @@ from cp4gen.calibration.ranks import cases_needed
 from cp4gen.forecasts import outcomes_of
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel
+from cp4gen.plots.rivals import stack_captions
 from cp4gen.plots.sets import draw_sets
 from cp4gen.plots.sets_1d import Along
 from cp4gen.plots.theme import Figure
@@ -70,7 +71,9 @@ def side_by_side(contest: Contest) -> None:
         along = explore.choose_along(study) if study.dimensions == 1 else None
     figure = _sets_figure(contest, labels, case, outputs, along)
     viewpoint = study.parts.key, tuple(outputs), case if len(outputs) < 3 else None, along and along[0]
-    height = f"max(280px, 100vh - {350 + 26 * len(labels)}px)"
+    height = f"max(300px, 100vh - {350 + 26 * len(labels)}px)"
+    if len(outputs) == 3:  # a scene is as wide as it is tall, and would be cut off in a narrow panel
+        height = f"min({height}, (100vw - 350px) / {len(labels)} + 70px)"
     chart(figure, "rivals", height, label="Each method's set for one case", view=(viewpoint, len(labels)))
     with sentence:
         comparison = contest.compare({label: entrants[label] for label in labels}, study.alpha)
@@ -129,10 +132,7 @@ def _sets_figure(
         panels.append(Panel(study.picture(case, method, outputs), label, title, bands))
     here = along and Along(along[0], float(along[1][case]))
     figure = draw_sets(panels, [study.axis_names[j] for j in outputs], units=study.units(outputs), along=here)
-    figure["layout"]["margin"] = figure["layout"].get("margin", {}) | {"t": 46}
-    for note in figure["layout"]["annotations"]:
-        note.setdefault("align", "left")
-    return figure
+    return stack_captions(figure)
 
 
 def _table(contest: Contest, table: pd.DataFrame, more: str = "") -> None:

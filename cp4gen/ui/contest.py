@@ -20,9 +20,9 @@ from cp4gen.ui import cache, tuning
 from cp4gen.ui.study import Study
 
 TUNED = "Tuned"
-SPLITS = 10
+SPLITS, _MANY_MEMBERS = 10, 200
 # Large data is compared on a sample of its cases: at most this many, and fewer where a case is large.
-_MOST_CASES, _LEAST_CASES, _MOST_VALUES = 3000, 300, 1_000_000
+_MOST_CASES, _LEAST_CASES, _MOST_VALUES = 3000, 300, 600_000
 # Volumes are averaged over this many test cases a split, or fewer where members are many.
 _MEASURED, _MEASURED_VALUES = 400, 40_000
 _CURVE_KS = 8
@@ -67,8 +67,10 @@ class Contest:
 
     @property
     def splits(self) -> int:
-        """Time allows only one order."""
-        return 1 if self.study.parts.splitting.order else SPLITS
+        """Time has only one order, and some rivals cost the square of the members."""
+        if self.study.parts.splitting.order:
+            return 1
+        return SPLITS if self.study.members <= _MANY_MEMBERS else SPLITS // 2
 
     @property
     def cases(self) -> int:

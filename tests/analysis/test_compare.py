@@ -2,9 +2,11 @@ import math
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy import stats
 
 import cp4gen
+from benchmarks import compare as benchmark
 from cp4gen import PCP, Mahalanobis
 from cp4gen.analysis.compare import MEASURES, Adjusted, Comparison, pareto_front, run
 from cp4gen.analysis.oracle import Oracle, OracleTrial
@@ -76,3 +78,14 @@ def test_the_oracle_matches_the_closed_form_and_beats_a_method():
     assert trial.measure(0.1)["coverage"] == pytest.approx(0.9, abs=0.035)
     assert trial.measure(0.1)["volume"] < run(Mahalanobis(), data[:1000], data[1000:]).measure(0.1)["volume"]
     assert trial.measure(1e-4) == {"coverage": 1, "volume": math.inf}
+
+
+def test_the_benchmark_reports_on_a_named_file(tmp_path):
+    data = cp4gen.generate("gaussian", 200, 4, bias=3)
+    np.save(tmp_path / "members.npy", data.ensembles)
+    np.save(tmp_path / "outcomes.npy", data.observations)
+    files = f"{tmp_path / 'members.npy'}+{tmp_path / 'outcomes.npy'}"
+    result = CliRunner().invoke(benchmark.main, [files, "--no-generators", "--splits=1"])
+    header, row = (line.split() for line in result.output.splitlines()[-3:-1])
+    assert row[0] == "members" and float(row[header.index("tuned") + 1]) < 0.6
+    assert float(row[header.index("tuned/corrected") + 1]) > 1.3 * float(row[1])

@@ -79,3 +79,10 @@ RANDOM = np.random.default_rng(0)
 )
 def test_awkward_data(open_app, words, view, link, expected):
     assert expected in words(open_app("compare", comparing=view, **link))
+
+
+def test_cross_conformal_has_a_view(open_app, monkeypatch):
+    shown = []
+    monkeypatch.setattr("cp4gen.ui.cross.show", shown.append)
+    open_app("compare", comparing="Cross conformal", alpha=0.2, **SMALL)
+    assert shown[-1].alpha == 0.2

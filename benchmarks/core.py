@@ -37,9 +37,8 @@ def sweep_slowly(calibration: Forecasts, test: Forecasts) -> None:
 
 
 def report(work: str, ours: float, theirs: float, floor: int, subset: int) -> None:
-    print(
-        f"| {work} | {1000 * ours:.1f} ms | {theirs:.3g} s, from {subset} cases | {theirs / ours:,.0f}× | {floor:,}× |"
-    )
+    times = f"{1000 * ours:.1f} ms | {theirs:.3g} s, from {subset} cases"
+    print(f"| {work} | {times} | {theirs / ours:,.0f}× | {floor:,}× |")
 
 
 def speed() -> None:
@@ -65,9 +64,7 @@ def accuracy() -> None:
         table = sweep_k(calibration, test, KS)
         sets = (CP4Gen(k).fit(test.ensembles).at(q) for k, q in zip(KS, table["threshold"], strict=True))
         errors = np.abs(table["volume"] / [each.volume(0.002).mean() for each in sets] - 1)
-        print(
-            f"{name}: the sweep's mean volume is off by {errors.max():.2%} at worst, over {len(KS)} values of K"
-        )
+        print(f"{name}: mean volume is off by {errors.max():.2%} at worst, over {len(KS)} values of K")
 
 
 def fit_quality() -> None:

@@ -66,9 +66,8 @@ def controls(browser: Browser) -> None:
                     medians.append(statistics.median(move(tab, control, turn) for turn in range(_MOVES)))
                     tab.page.close()
                 _, floor, ours = medians
-                print(
-                    f"| {data} | {control} | {ours:.0f} ms | {floor:.0f} ms | {ours / floor:.2f}× | {limit}× |"
-                )
+                times = f"{ours:.0f} ms | {floor:.0f} ms"
+                print(f"| {data} | {control} | {times} | {ours / floor:.2f}× | {limit}× |")
 
 
 def seconds_to_show(
@@ -92,11 +91,10 @@ def start(browser: Browser) -> None:
         empty.write_text("import streamlit as st\nst.text('empty')\n")
         floor = statistics.median(seconds_to_show(browser, empty, "[data-testid=stText]") for _ in range(5))
         first, *later = (seconds_to_show(browser, ROOT / "app.py", drawn, env) for _ in range(6))
+    usual = statistics.median(later)
     print(f"An empty Streamlit app shows after {floor:.2f} s")
     print(f"First start: {first:.1f} s, {first / floor:.1f}× (at most 10×)")
-    print(
-        f"Later starts: {statistics.median(later):.2f} s, {statistics.median(later) / floor:.1f}× (at most 3×)"
-    )
+    print(f"Later starts: {usual:.2f} s, {usual / floor:.1f}× (at most 3×)")
 
 
 def memory(browser: Browser) -> None:

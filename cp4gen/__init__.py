@@ -12,10 +12,12 @@ from cp4gen.calibration.feature_map import FeatureMap
 from cp4gen.calibration.predictor import load
 from cp4gen.calibration.risk import control_risk
 from cp4gen.calibration.split import SplitConformal
+from cp4gen.datasets.forest import ForestSampler, forest_forecasts
 from cp4gen.datasets.generators import generate
+from cp4gen.datasets.samples import read_sample
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.forecasts import Forecasts
-from cp4gen.formats import read
+from cp4gen.formats import read, read_table
 from cp4gen.methods import CP2PCP, HDPCP, PCP, Box, CP4Gen, Mahalanobis, correct_bias
 
 __all__ = [
@@ -29,6 +31,7 @@ __all__ = [
     "CrossConformal",
     "FeatureMap",
     "Forecasts",
+    "ForestSampler",
     "InputError",
     "Mahalanobis",
     "SplitConformal",
@@ -37,9 +40,12 @@ __all__ = [
     "control_warnings",
     "correct_bias",
     "diagnostics",
+    "forest_forecasts",
     "generate",
     "load",
     "read",
+    "read_sample",
+    "read_table",
     "set_losses",
     "sweep_k",
     "tune",

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cp4gen.ui import against_k, drift, explore, sweeps
+from cp4gen.ui import against_k, data_view, drift, explore, sweeps
 from cp4gen.ui.chart import chart
 from cp4gen.ui.controls import LINKED, choose_case, choose_outputs
 from cp4gen.ui.shell import current_study, explain_whole_space
@@ -13,6 +13,7 @@ SIDE_BY_SIDE, PLAY = "Beside PCP", "Play through K"
 study = current_study()
 with st.container(key="warnings"):
     explain_whole_space(study)
+    data_view.warn_of_grave(study)
     drift.warn(study)
 explore.headline(study)
 

@@ -2,15 +2,27 @@
 
 from pathlib import Path
 
+from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
+from cp4gen.formats import read
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 
 SAMPLES = {
-    title: APP_FOLDER / "sample_data" / name
-    for title, name in {
-        "Seattle warmth (1-d)": "seattle_1d.csv",
-        "Seattle rain (1-d)": "seattle_rain_1d.csv",
-        "Seattle weather (2-d)": "seattle_2d.csv",
-        "Seattle weather (3-d)": "seattle_3d.csv",
-    }.items()
+    "seattle_1d": "Seattle warmth (1-d)",
+    "seattle_rain_1d": "Seattle rain (1-d)",
+    "seattle_2d": "Seattle weather (2-d)",
+    "seattle_3d": "Seattle weather (3-d)",
 }
+
+
+def read_sample(name: str) -> Forecasts:
+    """Analogue forecasts of Seattle's weather, with NOAA's observations.
+
+    >>> read_sample("seattle_2d")
+    Forecasts(729 cases, 30 members, outputs ['temp_max', 'wind'])
+    """
+    if name not in SAMPLES:
+        raise InputError(f"There is no sample named {name}. Choose from {', '.join(SAMPLES)}.")
+    return read(APP_FOLDER / "sample_data" / f"{name}.csv")

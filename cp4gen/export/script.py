@@ -8,9 +8,8 @@ from cp4gen.methods import CP4Gen
 
 
 def loading(code: str, log_scale: bool) -> str:
-    """`code` makes `data`, after any imports of its own."""
-    gap = "" if code.startswith("from ") else "\n"
-    return f"import cp4gen\n{gap}{code}\n" + "data = data.log1p()\n" * log_scale
+    """`code` makes `data`."""
+    return f"import cp4gen\n\n{code}\n" + "data = data.log1p()\n" * log_scale
 
 
 def splitting_of(splitting: Splitting, observed: Forecasts) -> str:

@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen._saving import dumps
-from cp4gen.datasets.samples import SAMPLES
 from cp4gen.export import script
 from cp4gen.export.document import sets_json
 from cp4gen.export.prediction import Prediction, predict
@@ -61,9 +60,6 @@ def study_buttons(job: Job) -> None:
 def python(job: Job) -> str:
     study, parts, calibration = job.study, job.study.parts, job.calibration
     code = study.dataset.code
-    if study.dataset.title in SAMPLES:
-        code = "from cp4gen.datasets.samples import SAMPLES\n\n"
-        code += f"data = cp4gen.read(SAMPLES[{study.dataset.title!r}])"
     loaded = calibration.method is None
     start = script.loading(code, parts.data.log_scale and not loaded)
     split = script.splitting_of(parts.splitting, parts.observed)

@@ -45,10 +45,8 @@ class Request:
         if self.forest is not None:
             table = read_table(self.files["path"], **self.spelling)
             code = (
-                "from cp4gen.datasets.forest import forest_forecasts\n"
-                "from cp4gen.formats import read_table\n\n"
-                f"table = read_table({name!r}{arguments(self.spelling)})\n"
-                f"data = forest_forecasts(table{arguments(self.forest)})"
+                f"table = cp4gen.read_table({name!r}{arguments(self.spelling)})\n"
+                f"data = cp4gen.forest_forecasts(table{arguments(self.forest)})"
             )
             examples = examples_of(table, self.forest["targets"], self.forest["inputs"]).known()
             return Dataset(name, forest_forecasts(table, **self.forest), code, table=examples), Layout()

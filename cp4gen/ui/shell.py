@@ -30,9 +30,7 @@ def page(name: str) -> StreamlitPage:
 
 
 def navigation() -> StreamlitPage:
-    return st.navigation(
-        [page(name) for name in PAGES if (APP_FOLDER / "pages" / f"{name}.py").exists()], position="top"
-    )
+    return st.navigation([page(name) for name in PAGES], position="top")
 
 
 def dress() -> None:

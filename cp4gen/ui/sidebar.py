@@ -69,13 +69,14 @@ def sidebar() -> Study:
 
 
 def _method_controls(members: int) -> tuple[int, str, float]:
-    keep_within("k", 1, members)
+    most = max(members, 3)  # the slider needs a range, and must hold its default
+    keep_within("k", 1, most)
     tuned = bool(st.session_state.get("tuned"))
     k = st.slider(
         "Clusters K",
         1,
-        max(members, 2),
-        min(3, members),
+        most,
+        3,
         key="k",
         disabled=members == 1 or tuned,
         help=f"A set has at most K pieces. At K = M, here {counted(members, 'member')}, CP4Gen is PCP.",

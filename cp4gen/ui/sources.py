@@ -4,14 +4,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cp4gen.datasets.generators import GENERATORS, generate
-from cp4gen.datasets.samples import SAMPLES
-from cp4gen.formats import read
+from cp4gen.datasets.samples import SAMPLES, read_sample
 from cp4gen.ui import cache, upload
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.dataset import UPLOADED, Dataset
 from cp4gen.ui.text import aside, counted, notice
 
 GENERATOR_TITLES = {each.label: name for name, each in GENERATORS.items()}
+_SAMPLE_TITLES = {title: name for name, title in SAMPLES.items()}
 DEFAULT = "Modes (2-d)"
 _MOST_CASES, _MOST_MEMBERS, _MOST_VALUES = 100_000, 2000, 15_000_000
 
@@ -19,7 +19,7 @@ _MOST_CASES, _MOST_MEMBERS, _MOST_VALUES = 100_000, 2000, 15_000_000
 def choose(top: DeltaGenerator, below: DeltaGenerator) -> Dataset:
     """The menu and uploader go in `top`, and a generator's dials in `below`."""
     own = upload.current()
-    titles = [*GENERATOR_TITLES, *SAMPLES, *([UPLOADED] if own else [])]
+    titles = [*GENERATOR_TITLES, *_SAMPLE_TITLES, *([UPLOADED] if own else [])]
     orphaned = own is None and st.query_params.get("data") == UPLOADED
     with top:
         title = st.selectbox("Data", titles, titles.index(DEFAULT), key="data", **LINKED)
@@ -44,7 +44,8 @@ def choose(top: DeltaGenerator, below: DeltaGenerator) -> Dataset:
 
 
 def _sample(title: str) -> Dataset:
-    return Dataset(title, read(SAMPLES[title]), f"data = cp4gen.read({SAMPLES[title].name!r})")
+    name = _SAMPLE_TITLES[title]
+    return Dataset(title, read_sample(name), f"data = cp4gen.read_sample({name!r})")
 
 
 def _generated(title: str) -> Dataset:

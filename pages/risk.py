@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cp4gen.ui import risk_categories, risk_sets, risk_warnings
+from cp4gen.ui import drift, risk_categories, risk_sets, risk_warnings
 from cp4gen.ui.levels import switch
 from cp4gen.ui.shell import current_study
 from cp4gen.ui.text import aside
@@ -17,4 +17,6 @@ study = current_study()
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     question, show = VIEWS[switch("Question", list(VIEWS), "control")]
     aside(question)
+with st.container(key="warnings"):
+    drift.warn(study)
 show(study)

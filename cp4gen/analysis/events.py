@@ -55,7 +55,9 @@ def control_warnings(
     cutoffs = (np.arange(steps, -1, -1) if rate == "recall" else np.arange(1, steps + 1)) / steps
     risk = round(1 - as_share(target, "The target"), 12)
     losses, counted = _losses(*exceedances(calibration, levels), cutoffs, rate)
-    control = control_risk(losses, np.arange(len(cutoffs)), risk, procedure, counted=counted, **settings)
+    # The betting bound reads cases in turn, so a sorted file must not decide what it sees first.
+    order, places = np.random.default_rng(0).permutation(len(losses)), np.arange(len(cutoffs))
+    control = control_risk(losses[order], places, risk, procedure, counted=counted[order], **settings)
     schema = Schema(len(calibration.outputs), calibration.outputs, calibration.log_scale)
     return WarningRule(rate, _as_levels(levels, schema.dimensions), cutoffs, control, schema)
 
@@ -91,10 +93,15 @@ class WarningRule:
         if control.risk[best] >= control.target_risk:
             remedy = "Ask for less, lower the level, or improve the forecasts."
             return f"{start}: the calibration's {self.rate} is {1 - control.risk[best]:.1%} at best. {remedy}"
+        best = int(control.upper.argmin())
+        if control.upper[best] < control.target_risk and control.fwer == "fixed_sequence":
+            return (
+                f"{start}: the fixed sequence stops at its first cutoff, which has too few cases. Use Holm."
+            )
+        shown = np.floor(100 * (1 - control.upper[best]))
         return (
-            f"{start}: the calibration's {self.rate} reaches {1 - control.risk[best]:.1%}, but only on "
-            f"{control.counts[best]:,.0f} cases with {kind}, too few to be sure of "
-            f"{1 - control.target_risk:.1%}. Add cases, lower the level, or ask for less."
+            f"{start}: there are too few calibration cases with {kind}. They show a {self.rate} of "
+            f"{shown:.0f}% at most. Ask for less, add cases or lower the level."
         )
 
     @property

@@ -9,7 +9,8 @@ from cp4gen._arrays import Floats, as_floats, as_outcomes
 from cp4gen.analysis.distance import Distances
 from cp4gen.calibration.risk import as_grid
 from cp4gen.errors import InputError
-from cp4gen.sets import NestedSets
+from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.sets import Method, NestedSets
 
 
 class Loss(NamedTuple):
@@ -62,12 +63,22 @@ def set_losses(
     return np.minimum.accumulate(losses, axis=1)
 
 
-def threshold_grid(scores: Floats, size: int = 60) -> Floats:
-    """Candidate thresholds from the scores of tuning cases: their quantiles, and some beyond the largest."""
-    finite = scores[np.isfinite(scores)]
-    if not len(finite):
+def threshold_grid(method: Method, tuning: Forecasts, loss: str) -> Floats:
+    """Candidate thresholds: quantiles of the tuning cases' scores, and some beyond them."""
+    nested = method.fit(tuning.ensembles)
+    scores = _finite(nested.score(outcomes_of(tuning)))
+    if not len(scores):
         raise InputError("Candidate thresholds come from tuning cases, and there are none. Set some aside.")
     # Closer together where few cases are missed, which is where targets usually lie.
-    grid = np.quantile(finite, 1 - np.linspace(1, 0, size - 4) ** 2)
-    reach = grid[-1] - np.median(finite) or grid[-1] - grid[0]
-    return np.unique(np.concatenate([grid, grid[-1] + reach * np.array([0.25, 0.5, 1, 2])]))
+    grid = np.quantile(scores, 1 - np.linspace(1, 0, 76) ** 2)
+    reach = grid[-1] - np.median(scores) or grid[-1] - grid[0]
+    beyond = [grid[-1] + reach * np.array([0.25, 0.5, 1, 2])]
+    if loss != "miscoverage":
+        # Sets that hold no outcome at all may still be near them, so go down to the members' own scores.
+        own = _finite(nested.score_grid(tuning.ensembles[:, :8]))
+        beyond.append(np.linspace(np.quantile(np.append(own, grid[0]), 0.05), grid[0], 24))
+    return np.unique(np.concatenate([grid, *beyond]))
+
+
+def _finite(values: Floats) -> Floats:
+    return values[np.isfinite(values)]

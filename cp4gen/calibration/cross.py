@@ -105,7 +105,7 @@ class CrossPredictor:
         least = "at least" if len(self.scores) == n else "at least about"
         return Guarantee(
             f"A new case's outcome is in its set with probability {least} "
-            f"{100 * max(1 - 2 * self.alpha, 0):.6g}% (1 − 2α), and in practice close to "
+            f"{100 * max(1 - 2 * self.alpha, 0):.6g}% (1 − 2α), and usually near or above "
             f"{100 * (1 - self.alpha):.6g}%.",
             n,
         )

@@ -148,10 +148,10 @@ class RiskControl:
         if not self.counts.any():
             return f"{start}: no calibration case counts towards this risk. Add cases that do."
         best = int(np.nanargmin(self.risk))
-        if self.risk[best] >= target:
+        if self.risk[best] >= target and len(self.losses) >= cases_needed(target):
             return (
                 f"{start}: the risk on the calibration cases never falls below {self.risk[best]:.3g}, and "
-                f"the target is {target:g}. Ask for less, improve the forecasts, or offer larger thresholds."
+                f"the target is {target:g}. Ask for less, improve the forecasts, or try larger thresholds."
             )
         if self.procedure == "ltt" and self.fwer == "fixed_sequence" and self.upper.min() < target:
             return f"{start}: the fixed sequence stops at the largest threshold, which fails. Use Holm."

@@ -84,6 +84,11 @@ def quantile_edges(values: Floats, bins: int) -> tuple[float, ...]:
 
 def bin_names(edges: tuple[float, ...]) -> list[str]:
     """One name for each bin, in the order of `np.searchsorted(edges, value)`."""
-    ends = [f"{edge:.10g}" for edge in edges]
+    ends = [
+        np.format_float_scientific(edge, 14, trim="-", exp_digits=1).replace("+", "")
+        if abs(edge) >= 1e6
+        else f"{edge:.15g}"
+        for edge in edges
+    ]
     inner = [f"{low} to {high}" for low, high in pairwise(ends)]
     return [f"≤ {ends[0]}", *inner, f"> {ends[-1]}"] if ends else ["all"]

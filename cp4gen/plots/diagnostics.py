@@ -46,7 +46,12 @@ def draw_splits(table: pd.DataFrame, measured: float, alpha: float, colour: str)
     bars = rows.groupby(np.arange(len(rows)) // width).agg({"coverage": "mean", "share": "sum", "law": "sum"})
     step = width / (len(table) - 1)
     traces = [
-        {"type": "bar", "x": bars["coverage"].to_numpy(), "y": bars["share"].to_numpy(), "width": 0.88 * step}
+        {
+            "type": "bar",
+            "x": bars["coverage"].to_numpy(),
+            "y": bars["share"].to_numpy(),
+            "width": 0.88 * min(step, 0.05),
+        }
         | {"name": "random splits", "marker": {"color": theme.faded(colour, 0.55)}}
         | {"hovertemplate": "coverage %{x:.1%}: %{y:.1%} of splits<extra></extra>"},
         line(bars["coverage"], bars["law"], theme.INK, "beta-binomial law", width=1.5)
@@ -55,7 +60,9 @@ def draw_splits(table: pd.DataFrame, measured: float, alpha: float, colour: str)
         | {"mode": "markers", "cliponaxis": False}
         | {"marker": {"size": 15, "symbol": "triangle-up", "line": {"width": 1.5, "color": theme.INK}}},
     ]
-    figure = titled(traces, "Over repeated splits", "coverage", "share of splits", PERCENT, PERCENT)
+    ends, margin = [*bars["coverage"], measured, 1 - alpha], min(1.5 * step, 0.04)
+    across = PERCENT | {"range": [min(ends) - margin, max(ends) + margin]}
+    figure = titled(traces, "Over repeated splits", "coverage", "share of splits", across, PERCENT)
     return rule(figure, "x", 1 - alpha, "target")
 
 
@@ -79,13 +86,14 @@ def draw_strata(strata: Sequence[Strata], alpha: float, title: str, across: str)
         marked = {"color": theme.MISSED, "symbol": theme.MISSED_SYMBOL, "size": size + 1}
         for chosen, label, marker in ((~short, name, {"size": size}), (short, "too low for chance", marked)):
             dots = line(x[chosen], table["coverage"][chosen], colour, label, hover="%{text}<extra></extra>")
+            dots["cliponaxis"] = False
             first = not any(trace.get("name") == label and len(trace["x"]) for trace in traces)
             traces.append(
                 dots
                 | {"mode": "markers", "marker": marker, "text": notes[chosen].tolist(), "showlegend": first}
             )
     lowest = min(1 - alpha, *(each.table["low"].min() for each in strata))
-    up = PERCENT | {"range": [max(min(lowest - 0.03, 1 - 3 * alpha), -0.02), 1.015]}
+    up = PERCENT | {"range": [max(min(lowest - 0.03, 1 - 2 * alpha), -0.02), 1.015]}
     figure = titled(traces, title, across, "coverage", _group_axis(strata[0].table), up)
     return rule(figure, "y", 1 - alpha, "target")
 
@@ -95,21 +103,24 @@ def draw_volumes(strata: Sequence[Strata], size: str, across: str) -> Figure:
     traces: list[Trace] = []
     values = np.concatenate([each.table["volume"] for each in strata])
     values = values[np.isfinite(values) & (values > 0)]
-    notes = []
+    notes, wide = [], values.size and values.max() > 50 * values.min()
     for index, (table, name, colour) in enumerate(strata):
         x, volumes = _places(table, index, len(strata)), table["volume"].to_numpy()
         bars = {"type": "bar", "x": x, "y": np.where(volumes < np.inf, volumes, np.nan), "width": 0.26}
-        traces.append(bars | {"name": name, "marker": {"color": colour}, "hovertemplate": "%{y:.3~g}"})
+        marker: dict[str, Any] = {"color": colour}
+        if wide:  # a log axis has no zero for a bar to stand on
+            bars, marker["size"] = {"type": "scatter", "mode": "markers", "x": x, "y": bars["y"]}, 11
+        traces.append(bars | {"name": name, "marker": marker, "hovertemplate": "%{y:.3~g}"})
         whole = {
             "y": 1,
             "yref": "paper",
             "yanchor": "top",
             "text": "∞",
-            "font": {"color": colour, "size": 16},
+            "font": {"color": colour, "size": 22},
         }
         notes += [whole | {"x": place} for place in x[volumes == np.inf]]
     up: dict[str, Any] = {"rangemode": "nonnegative"}
-    if values.size and values.max() > 50 * values.min():
+    if wide:
         up = {"type": "log"} | log_ticks(values.min(), values.max())
         size += ", log axis"
     figure = titled(traces, "The price", across, f"mean {size}", _group_axis(strata[0].table), up)

@@ -41,8 +41,11 @@ def draw_risk(controls: Mapping[str, RiskControl], others: Sequence[RiskControl]
     traces[0]["legendrank"] = 0
     top = min(max(2.5 * target, *(1.15 * control.upper.min() for control in controls.values())), 1.02)
     start = max(int(np.argmax(first.risk <= top)) - 1, 0)
-    ticks = np.unique(np.linspace(start, x[-1], 7).astype(int))
-    axis = {"range": [start - 0.3, x[-1] + 0.3], "tickvals": ticks, "ticktext": [labels[t] for t in ticks]}
+    # Stop a little after the last procedure's threshold, once the risk has all but levelled off.
+    settled = [first.risk <= first.risk[-1] + target / 20, *(each.certified for each in controls.values())]
+    stop = min(max(int(np.argmax(each)) for each in settled) + 4, x[-1])
+    ticks = np.unique(np.linspace(start, stop, 7).astype(int))
+    axis = {"range": [start - 0.3, stop + 0.3], "tickvals": ticks, "ticktext": [labels[t] for t in ticks]}
     across = "threshold (candidates evenly spaced)"
     figure = titled(
         traces, "Risk on the calibration cases", across, f"mean {loss}", axis, {"range": [0, top]}
@@ -66,6 +69,8 @@ def draw_cutoffs(found: WarningRule, test_rates: Floats) -> Figure:
         _mark(x[naive], 1 - control.risk[naive], "naive") | {"name": "naive cutoff", "showlegend": True},
         _mark(x[chosen], 1 - control.upper[chosen], name) | {"name": "certified cutoff", "showlegend": True},
     ]
+    if len(x) <= 16:  # with few members, nothing lies between the cutoffs
+        traces[:3] = [trace | {"mode": "lines+markers"} for trace in traces[:3]]
     across, axis = "warn when this share of members is above the level", PERCENT | {"range": [-0.02, 1.02]}
     figure = titled(traces, f"{found.rate.title()} at each cutoff", across, found.rate, axis, axis)
     return rule(figure, "y", 1 - control.target_risk, "target")
@@ -73,19 +78,22 @@ def draw_cutoffs(found: WarningRule, test_rates: Floats) -> Figure:
 
 def draw_breaches(table: pd.DataFrame, delta: float | None) -> Figure:
     """A table of `WarningRule.breach_rates`. `delta` is the share of breaches that is allowed, if any is."""
+    names = "naive", str(table.index[1]).upper()
     bars = {
         "type": "bar",
-        "x": ["naive", str(table.index[1]).upper()],
+        "x": [
+            f"{name}<br><b>{theme.percent(broke) if found else 'finds no cutoff'}</b>"
+            for name, found, broke in zip(names, table["found"], table["broke"], strict=True)
+        ],
         "y": table["broke"].to_numpy(),
         "width": 0.5,
         "marker": {"color": [COLOURS[name] for name in table.index]},
-        "texttemplate": "%{y:.0%}",
-        "textposition": "outside",
         "hoverinfo": "skip",
         "showlegend": False,
     }
     up = PERCENT | {"range": [0, max(0.6, table["broke"].max() + 0.1, (delta or 0) + 0.1)]}
-    figure = titled([bars], "How often the target is broken", "", "share of calibrations", {}, up)
+    across = {"tickfont": {"size": 14, "color": theme.INK}}
+    figure = titled([bars], "How often the target is broken", "", "share of calibrations", across, up)
     return figure if delta is None else rule(figure, "y", delta, "δ")
 
 

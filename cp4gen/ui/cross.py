@@ -68,7 +68,7 @@ def show(study: Study) -> None:
         most = min(len(y) - tested, _MOST_JACKKNIFE_ROWS if _FOLDS[name] == "loo" else _MOST_ROWS)
         keep_within("rows", _LEAST_ROWS, most)
         rows = st.number_input(
-            "Rows to learn from", _LEAST_ROWS, most, min(100, most), 10, key="rows", width=150, **LINKED
+            "Rows to learn from", _LEAST_ROWS, most, min(200, most), 10, key="rows", width=150, **LINKED
         )
     # The sidebar's scale and tuning have seen some of these rows, so the scale is one of all rows alike.
     spread = tuple(np.where(np.ptp(y, axis=0) > 0, y.std(axis=0), 1).tolist())
@@ -141,12 +141,14 @@ def _fit(
 ) -> _Fits:
     progress(0.0)
     size, half = min(study.members, _MOST_MEMBERS), (tested + len(y)) // 2
-    forest = ForestSampler().fit(X[tested:half], y[tested:half])
+    # Small leaves hold so few different outcomes that clusters of the members would be degenerate.
+    leaf = int(np.clip((len(y) - tested) // 12, 5, 25))
+    forest = ForestSampler(leaf=leaf).fit(X[tested:half], y[tested:half])
     scores, members = (
         scores_of(method, forest.sample(X[half:], size), y[half:]),
         forest.sample(X[:tested], size),
     )
-    predictor = CrossConformal(ForestSampler(), method, study.alpha, cv, size).fit_conformalize(
+    predictor = CrossConformal(ForestSampler(leaf=leaf), method, study.alpha, cv, size).fit_conformalize(
         X[tested:], y[tested:], progress
     )
     sets = predictor.predict_set(X[:tested])
@@ -165,7 +167,8 @@ def _headline(study: Study, fits: _Fits, sets: CrossSets, name: str, key: object
     if theirs == np.inf:
         sentence = (
             f"Split conformal has {len(fits.scores)} rows to calibrate on and α = {study.alpha:g} needs "
-            f"{cases_needed(study.alpha)}, so its sets are the whole space. {name} has {rows}."
+            f"{cases_needed(study.alpha)}, so its sets are the whole space. "
+            + (f"{name} has {rows}." if ours < np.inf else f"So are those of {name}, with {rows}.")
         )
     elif abs(ours - theirs) <= 0.02 * theirs or not theirs:
         sentence = f"On {rows} rows, {name} and split conformal give sets of about the same size."

@@ -11,7 +11,7 @@ from cp4gen.plots.diagnostics import draw_coverage_curve, draw_differences, draw
 from cp4gen.plots.theme import percent
 from cp4gen.ui import levels
 from cp4gen.ui.chart import chart
-from cp4gen.ui.drift import p_value
+from cp4gen.ui.drift import LEVEL, p_value
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import Stat, aside, cards, counted, lead
 
@@ -24,10 +24,14 @@ def overall(study: Study) -> None:
     verdict = "within" if low <= measured <= high else "below" if measured < low else "above"
     tied = np.count_nonzero(known == study.threshold()) > 1
     note = {"below": "Unless that is bad luck, the test cases differ: see Drift."}.get(verdict, "")
-    lead(
+    sentence = (
         f"{method.name} covers {percent(measured)} of the test cases, {verdict} the "
-        f"{100 * low:.1f}–{high:.1%} that 19 in 20 splits give for a target of {1 - alpha:.0%}.",
-        "Cases tie at the threshold, which can only raise coverage." if tied and not note else note,
+        f"{100 * low:.1f}–{high:.1%} that 19 in 20 splits give for a target of {1 - alpha:.0%}."
+    )
+    if study.threshold() == np.inf:
+        sentence = "The whole space covers every test case. Lower targets give finite sets."
+    lead(
+        sentence, "Cases tie at the threshold, which can only raise coverage." if tied and not note else note
     )
     repeats = int(np.clip(5_000_000 // (len(known) + len(new)), 200, 2000))
     curve = study.cached("curve", method, compute=lambda: diagnostics.coverage_curve(*scores))
@@ -51,7 +55,7 @@ def probabilities(study: Study) -> None:
     data = study.parts.observed
     with levels.controls():
         output = levels.choose_output(study)
-        start = levels.round_quantile(levels.usual_values(study, output), 0.7)
+        start = levels.high_level(study, output)
         typed, level = levels.level_input(study, "Above the level", f"chance-{output}", start)
     name = data.outputs[output]
     found = study.cached(
@@ -59,12 +63,12 @@ def probabilities(study: Study) -> None:
     )
     said, happened = (values[:, output].mean() for values in exceedances(data, level))
     assert found.perfect_p_value is not None
-    rough, wrong = min(found.p_values.values()) < 0.05 / len(found.p_values), found.perfect_p_value <= 0.05
+    rough, wrong = min(found.p_values.values()) < 0.05 / len(found.p_values), found.perfect_p_value <= LEVEL
     shares = f"As chances that {name} is above {typed:g}, the members' shares"
     if wrong:
         sentence = f"{shares} are unreliable."
     elif rough:
-        sentence = f"{shares} are only as rough as a perfect model's with {counted(study.members, 'member')}."
+        sentence = f"{shares} are rough, as a perfect model's are with {counted(study.members, 'member')}."
     else:
         sentence = f"{shares} pass every test."
     cases = counted(len(data), "case")
@@ -78,7 +82,7 @@ def probabilities(study: Study) -> None:
             (
                 "P-value for “the outcome is like any member”",
                 colour,
-                [Stat(swapped, "swapping them at random")],
+                [Stat(swapped, "by swapping them", f"alarm at {LEVEL:g}")],
             ),
         ]
     )

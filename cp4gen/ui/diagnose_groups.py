@@ -32,7 +32,7 @@ def show(study: Study) -> None:
     options = list(groupings)
     options.insert(options.index(SIZE) + 1, SLAB)
     with levels.controls():
-        by = st.selectbox("Group the test cases by", options, key="by", width=320, **LINKED)
+        by = levels.menu("Group the test cases by", options, "by")
         fixed = by == SLAB or by.endswith("zero or not") or by in category_columns(study)
         bins = st.number_input("Bins", 2, 20, 5, key="bins", width=130, disabled=fixed, **LINKED)
     footnote = "The promise is about all cases together. Remedy extends it to groups known in advance."
@@ -48,14 +48,16 @@ def show(study: Study) -> None:
     table = diagnostics.coverage_by(covered, groups, study.alpha, len(study.parts.calibration))
     if _OTHERS in set(table["group"]):
         footnote += f" Only the {MOST_GROUPS - 1} largest groups are shown apart."
-    lead(*verdict(table, by, study.alpha))
+    lead(*_verdict(table, study.alpha))
     strata = Strata(table, "coverage, 95% interval", theme.method_colour(study.method.name))
-    figure = draw_strata([strata], study.alpha, f"{study.method.name} on the test cases", by)
+    figure = draw_strata(
+        [strata], study.alpha, f"{study.method.name} on the test cases", levels.axis_name(study, by)
+    )
     chart(figure, "groups", "max(320px, 100vh - 350px)", label="Coverage in each group")
     aside(footnote)
 
 
-def verdict(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
+def _verdict(table: pd.DataFrame, alpha: float) -> tuple[str, str]:
     short = table[table["short"]]
     worst = (short if len(short) else table).sort_values("coverage").iloc[0]
     overall = np.average(table["coverage"], weights=table["cases"])
@@ -63,10 +65,10 @@ def verdict(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
         f"{percent(worst['coverage'])} in the group “{worst['group']}” ({counted(worst['cases'], 'case')})"
     )
     if len(short):
-        note = f"By {by}, {len(short)} of {counted(len(table), 'group')} fell short beyond chance."
+        note = f"{len(short)} of {counted(len(table), 'group')} fell further short than chance explains."
         return f"Coverage is {percent(overall)} overall, but only {where}.", note
     return (
-        f"By {by}, no group falls further below {1 - alpha:.0%} than chance explains.",
+        f"No group falls further below {1 - alpha:.0%} than chance explains.",
         f"The lowest is {where}.",
     )
 

@@ -9,6 +9,7 @@ from cp4gen.analysis import diagnostics
 from cp4gen.analysis.diagnostics.strata import as_groups, binned
 from cp4gen.calibration.conditional import ConditionalPredictor
 from cp4gen.calibration.feature_map import FeatureMap
+from cp4gen.calibration.ranks import cases_needed
 from cp4gen.calibration.variables import numbers, quantile_edges, variable
 from cp4gen.errors import InputError
 from cp4gen.plots import theme
@@ -66,14 +67,16 @@ def show(study: Study) -> None:
     strata = [Strata(before, "before", theme.MUTED), Strata(after, "after", colour)]
     titles = "Before: one threshold", "After: conditional conformal"
     cards([(title, s.colour, _stats(study, s.table)) for title, s in zip(titles, strata, strict=True)])
-    left, right = st.columns(2)
+    (left, right), across = st.columns(2), levels.axis_name(study, column)
     with left:
-        figure = draw_strata(strata, study.alpha, "Coverage of the test cases", column)
+        figure = draw_strata(strata, study.alpha, "Coverage of the test cases", across)
         chart(figure, "remedy", levels.TALL, label="Coverage in each group, before and after")
     with right:
-        figure = draw_volumes(strata, study.size_word, column)
+        figure = draw_volumes(strata, study.size_word, across)
         chart(figure, "price", levels.TALL, label="Volume in each group, before and after")
-    aside(str(predictor.guarantee))
+    aside(
+        str(predictor.guarantee) + " The bins drawn carry no promise of their own." * (recipe.groups is None)
+    )
 
 
 def _choose(study: Study) -> FeatureMap:
@@ -95,7 +98,7 @@ def _choose(study: Study) -> FeatureMap:
     named = [] if kind == "spline" else category_columns(study)
     named = [name for name in named if variable(parts.observed, name).nunique() <= MOST_GROUPS]
     options = list(dict.fromkeys([*numeric, *named]))
-    column = st.selectbox("Column", options, key="given", help=_ONLY_KNOWN, width=300, **LINKED)
+    column = levels.menu("Column", options, "given", hint=_ONLY_KNOWN)
     if column in named:
         return FeatureMap("groups", column)
     count = st.number_input(
@@ -120,14 +123,14 @@ def _calibrate(study: Study, recipe: FeatureMap) -> tuple[ConditionalPredictor, 
 
 def _measure(study: Study, groups: "pd.Categorical[str]", thresholds: Floats | float) -> pd.DataFrame:
     trial = study.trial()
+    groups = groups.remove_unused_categories()
+    # A group with a threshold of its own rests on only its share of the calibration cases.
+    behind = len(trial.calibration_scores) // (len(groups.categories) if np.ndim(thresholds) else 1)
     table = diagnostics.coverage_by(
-        trial.test_scores <= thresholds, groups, study.alpha, len(trial.calibration_scores)
+        trial.test_scores <= thresholds, groups, study.alpha, max(behind, cases_needed(study.alpha))
     )
-    volumes, codes = (
-        trial.nested.at(thresholds).rough_volume().values,
-        groups.remove_unused_categories().codes,
-    )
-    return table.assign(volume=np.bincount(codes, volumes) / table["cases"])
+    volumes = trial.nested.at(thresholds).rough_volume().values
+    return table.assign(volume=np.bincount(groups.codes, volumes) / table["cases"])
 
 
 def _stats(study: Study, table: pd.DataFrame) -> list[Stat]:

@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cp4gen._arrays import Floats
+from cp4gen.calibration.variables import summary_names
 from cp4gen.forecasts import outcomes_of
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.study import Study
@@ -33,6 +34,16 @@ def switch(label: str, options: Sequence[str], key: str, start: int = 0, *, hint
     return chosen
 
 
+def menu(label: str, options: Sequence[str], key: str, *, hint: str | None = None) -> str:
+    """A choice among the data's columns. One left at its default follows the default of new data."""
+    defaults = st.session_state.setdefault("_defaults", {})
+    if defaults.get(key, options[0]) != options[0] and st.session_state.get(key) == defaults[key]:
+        st.session_state[key] = options[0]
+    defaults[key] = options[0]
+    chosen: str = st.selectbox(label, options, key=key, help=hint, width=300, **LINKED)
+    return chosen
+
+
 def choose_output(study: Study) -> int:
     names = study.parts.data.outputs
     return names.index(st.selectbox("Output", names, key="output", width=170, **LINKED)) if names[1:] else 0
@@ -50,6 +61,19 @@ def round_quantile(values: Floats, share: float) -> float:
     """A quantile with no more digits than the values' spread calls for."""
     spread = float(np.ptp(np.quantile(values, [0.1, 0.9])) or np.ptp(values) or 1)
     return round(float(np.quantile(values, share)), 2 - int(np.ceil(np.log10(spread)))) + 0.0
+
+
+def high_level(study: Study, output: int) -> float:
+    """A level that about 3 in 10 outcomes exceed; where most are zero, as with rain, half of the others."""
+    values = usual_values(study, output)
+    others = values[values > values.min()]
+    return round_quantile(others, 0.5) if 0 < len(others) < 0.4 * len(values) else round_quantile(values, 0.7)
+
+
+def axis_name(study: Study, column: str) -> str:
+    """The ensemble's summaries are on the scale in use."""
+    logged = study.parts.data.log_scale and column in summary_names(study.parts.data)
+    return column + ", in log units" * logged
 
 
 def level_input(study: Study, label: str, name: str, start: float) -> tuple[float, float]:

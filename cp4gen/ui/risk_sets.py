@@ -18,7 +18,7 @@ from cp4gen.plots.panel import Panel
 from cp4gen.plots.risk import BOUND_TITLES, COLOURS, draw_risk
 from cp4gen.plots.sets import draw_sets
 from cp4gen.plots.theme import number
-from cp4gen.ui import downloads, levels
+from cp4gen.ui import cache, downloads, levels
 from cp4gen.ui.chart import chart
 from cp4gen.ui.controls import LINKED, choose_outputs, keep_within
 from cp4gen.ui.study import Study
@@ -57,7 +57,11 @@ def show(study: Study) -> None:
     cap = tuple(round(spreads, 4) * unit for unit in study.parts.tuning_scale)
     key = "losses", study.method, loss, cap if loss == "distance" else None
     grid, known, new = study.cached(*key, compute=lambda: _losses(study, loss, cap))
-    controls = {name: control_risk(known, grid, target, name, **settings) for name in PROCEDURES}
+    controls = cache.held(
+        "risk controls",
+        (study.parts.key, key, target, *settings.values()),
+        lambda: {name: control_risk(known, grid, target, name, **settings) for name in PROCEDURES},
+    )
     others = [dataclasses.replace(controls["rcps"], bound=b) for b in BOUND_TITLES if b != settings["bound"]]
     chosen, noun = controls[procedure], LOSSES[loss].noun
     if loss == "distance":
@@ -106,9 +110,11 @@ def _losses(study: Study, loss: str, cap: tuple[float, ...]) -> tuple[Floats, Fl
             "Risk control takes its candidate thresholds from the tuning cases, and there are none. Raise "
             "Tuning cases under “Split, scale and nugget” in the sidebar."
         )
-    grid = threshold_grid(method.fit(parts.tuning.ensembles).score(outcomes_of(parts.tuning)), 80)
+    grid = threshold_grid(method, parts.tuning, loss)
     fitted = (method.fit(parts.calibration.ensembles), parts.calibration), (study.trial().nested, parts.test)
     known, new = (set_losses(nested, outcomes_of(part), grid, loss, cap) for nested, part in fitted)
+    if parts.splitting.order or parts.splitting.groups:  # the betting bound needs cases in random order
+        known = np.random.default_rng(0).permutation(known)
     return grid, known, new
 
 
@@ -120,8 +126,9 @@ def _stats(study: Study, control: RiskControl, losses: Floats) -> list[Stat]:
     volume = study.cached(
         "mean volume", study.method, control.threshold, compute=lambda: sets.rough_volume().values.mean()
     )
+    margin = 1.96 * new.std() / math.sqrt(len(new))
     return [
-        Stat(number(new.mean()), "test risk", f"± {1.96 * new.std() / math.sqrt(len(new)):.2g}"),
+        Stat(number(new.mean()), "test risk", f"± {margin:.2g}" if margin else ""),
         Stat(number(volume), f"mean {study.size_word}"),
         Stat(number(control.threshold), "threshold"),
     ]

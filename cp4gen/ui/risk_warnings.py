@@ -53,7 +53,7 @@ def show(study: Study) -> None:
                 downloads.button(
                     f"Warnings for the {which} cases, CSV", f"warnings-{which}.csv", partial(_csv, rule, data)
                 )
-        _headline(study, rule, events)
+        _headline(study, rule, events, rates["warned"][rule.control.certified].iloc[0])
     repeats = int(np.clip(400_000 // len(parts.calibration), 40, 400))
     breaches = study.cached(
         *key, "breaches", compute=lambda: rule.breach_rates(parts.observed, len(parts.calibration), repeats)
@@ -86,16 +86,16 @@ def show(study: Study) -> None:
 
 
 def _level(study: Study, output: int) -> tuple[float, float]:
-    start = levels.round_quantile(levels.usual_values(study, output), 0.7)
+    start = levels.high_level(study, output)
     return levels.level_input(
         study, f"{literal(study.parts.data.outputs[output])} above", f"warning-{output}", start
     )
 
 
-def _headline(study: Study, rule: WarningRule, events: str) -> None:
+def _headline(study: Study, rule: WarningRule, events: str, warned: float) -> None:
     assert rule.cutoff is not None
     note = f"{'Events' if study.dimensions > 1 else 'Event'}: {events}."
-    if rule.cutoff == 0:
+    if warned == 1 and rule.rate == "recall":
         lead(
             "Only warning in every case keeps this recall.", f"Ask for less, or add cases with events. {note}"
         )

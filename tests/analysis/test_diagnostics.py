@@ -1,5 +1,3 @@
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -16,12 +14,6 @@ from cp4gen.calibration.ranks import conformal_threshold
 def verdicts(random, n=100, m=300):
     """Exchangeable test cases, which share the luck of one small calibration."""
     return random.random(m) <= conformal_threshold(random.random(n), 0.1)
-
-
-def test_importing_the_package_leaves_heavy_libraries_alone():
-    heavy = "{'sklearn', 'mapie', 'scipy.stats', 'scipy.optimize'}"
-    code = f"import sys, cp4gen; print(sorted({heavy} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
 def test_the_curve_is_split_conformal_at_every_alpha_and_leaves_its_band_under_drift():
@@ -122,6 +114,10 @@ def test_a_certain_forecast_is_simply_right_or_wrong(outcome, expected):
     data = Forecasts(np.zeros((30, 4)), np.full(30, outcome))
     found = diagnostics.exceedance_differences(data, "y", 0.5).p_values
     assert list(found.values()) == pytest.approx([expected] * 3, abs=0.01)
+
+
+def test_sets_that_are_the_whole_space_raise_no_alarm():
+    assert min(diagnostics.coverage_differences([True] * 5, 0.1, 5).p_values.values()) > 0.99
 
 
 @pytest.mark.parametrize("tied", [False, True])

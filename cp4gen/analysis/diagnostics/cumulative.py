@@ -76,12 +76,13 @@ def _differences(events: Bools, chances: Floats, widening: float) -> Differences
 
     happened = events.astype(float)
     running = mapie.cumulative_differences(happened, chances)
+    running[np.abs(running) < 1e-7] = 0  # MAPIE's jitter, which would count against chances of exactly 1
     unit = mapie.length_scale(chances) * widening
     with np.errstate(divide="ignore", invalid="ignore"):
         reach, span = np.abs(running).max() / np.float64(unit), np.ptp(running) / np.float64(unit)
         z = mapie.spiegelhalter_statistic(happened, chances) / widening
     # Chances of only 0 and 1 leave no room for luck: NaN is then a perfect record, and inf a fault.
-    reach, span, z = np.clip(np.nan_to_num([reach, span, abs(z)]), 0.01, 50)
+    reach, span, z = np.clip(np.nan_to_num([reach, span, abs(z)]), 1e-3, 50)
     found = 1 - mapie.kolmogorov_smirnov_cdf(reach), 1 - mapie.kuiper_cdf(span), math.erfc(z / math.sqrt(2))
     curve = pd.DataFrame({"chance": np.sort(chances), "difference": running})
     return Differences(curve, _REACH * unit, dict(zip(TESTS, np.clip(found, 0, 1).tolist(), strict=True)))

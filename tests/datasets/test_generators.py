@@ -22,7 +22,7 @@ def test_the_density_is_scipys_and_depends_on_x(name):
     parts = zip(truth.weights[0], truth.means[0], truth.roots[0], strict=True)
     expected = sum(w * stats.multivariate_normal.pdf(points[0], m, r @ r.T) for w, m, r in parts)
     np.testing.assert_allclose(truth.log_density(points)[0], np.log(expected))
-    assert not np.allclose(truth.weights[0], truth.weights[1], atol=0) or not np.allclose(*truth.means)
+    assert not np.allclose(*truth.log_density(points[[0, 0]]), atol=0.1)
 
 
 def test_the_dials_change_the_model_and_not_the_world():

@@ -48,7 +48,7 @@ def show(study: Study) -> None:
     table = diagnostics.coverage_by(covered, groups, study.alpha, len(study.parts.calibration))
     if _OTHERS in set(table["group"]):
         footnote += f" Only the {MOST_GROUPS - 1} largest groups are shown apart."
-    lead(*_verdict(table, study.alpha))
+    lead(*(_slab_verdict(table) if by == SLAB else _verdict(table, study.alpha)))
     strata = Strata(table, "coverage, 95% interval", theme.method_colour(study.method.name))
     figure = draw_strata(
         [strata], study.alpha, f"{study.method.name} on the test cases", levels.axis_name(study, by)
@@ -70,6 +70,15 @@ def _verdict(table: pd.DataFrame, alpha: float) -> tuple[str, str]:
     return (
         f"No group falls further below {1 - alpha:.0%} than chance explains.",
         f"The lowest is {where}.",
+    )
+
+
+def _slab_verdict(table: pd.DataFrame) -> tuple[str, str]:
+    slab = table.iloc[0]
+    cases = counted(slab["cases"], "held-out case")
+    return (
+        f"Coverage is {percent(slab['coverage'])} {slab['group']}, on {cases}.",
+        "That is lower than chance explains." if slab["short"] else "Chance can explain that.",
     )
 
 
@@ -146,7 +155,7 @@ def _slab(study: Study, covered: Bools) -> tuple[Bools, "pd.Categorical[str]", s
     )
     held_out = slab.held_out
     groups = pd.Categorical.from_codes(
-        ~held_out["inside"].to_numpy() * 1, pd.Index(["in the slab", "outside it"])
+        ~held_out["inside"].to_numpy() * 1, pd.Index(["in the worst slab", "outside the worst slab"])
     )
     words = (
         "A search over the features and the ensemble's mean and spread found the worst-covered slab on "

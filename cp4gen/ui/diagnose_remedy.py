@@ -27,7 +27,9 @@ _HINT = (
     "Groups: one threshold for each group or bin. Linear: a straight-line function of the chosen columns. "
     "Spline: a function of one column that bends at its knots."
 )
-_ONLY_KNOWN = "Only what is known at prediction time can be used, so never the outcome."
+_ONLY_KNOWN = (
+    "Only what is known at prediction time can be used, so never the outcome, nor a number with gaps."
+)
 
 
 def show(study: Study) -> None:
@@ -82,7 +84,8 @@ def show(study: Study) -> None:
 def _choose(study: Study) -> FeatureMap:
     parts = study.parts
     kind = levels.switch("Let the threshold vary by", _KINDS, "remedy", hint=_HINT).lower()
-    numeric = number_columns(parts.observed)
+    gaps = [name for name, values in parts.observed.features.items() if not np.isfinite(values).all()]
+    numeric = [name for name in number_columns(parts.observed) if name not in gaps]
     if kind == "linear":
         chosen = st.multiselect(
             "Columns",

@@ -32,7 +32,7 @@ def test_a_short_group_is_found_and_the_remedy_mends_it(open_app, words):
     app = open_app("diagnose", data, check="Groups", by="site")
     assert "but only" in words(app) and "“<b>$b$</b>”" in words(app)
     for option in app.selectbox("by").options:
-        assert "group" in words(app.selectbox("by").set_value(option).run()) and not app.exception
+        assert "chance" in words(app.selectbox("by").set_value(option).run()).lower() and not app.exception
     tuning, calibration, test = data.split(0.2, 0.4, 0.4)
     procedure = cp4gen.ConditionalConformal(cp4gen.CP4Gen(3, scale=tuning.scale()))
     predictor = procedure.conformalize(calibration, features=cp4gen.FeatureMap("groups", "site"))
@@ -52,6 +52,12 @@ def test_rain_opens_on_wet_against_dry(open_app, words):
 def test_small_groups_get_the_whole_space_with_a_reason(open_app, words):
     text = words(open_app("diagnose", season(0, 60), check="Remedy", given="site", alpha=0.06))
     assert "whole space for" in text and "needs 16" in text
+
+
+def test_the_remedy_leaves_out_a_feature_with_gaps(open_app, words):
+    data = season(0, 100)
+    gappy = Forecasts(data.ensembles, data.observations, features=[np.nan, *range(99)])
+    assert "coverage goes from" in words(open_app("diagnose", gappy, check="Remedy"))
 
 
 def test_explore_warns_of_drift_once_for_any_k_and_alpha(open_app, words, monkeypatch):

@@ -17,7 +17,7 @@ with st.container(key="warnings"):
     drift.warn(study)
 explore.headline(study)
 
-with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="case-bar"):
     case = choose_case(study)
     aside(explore.case_labels(study, case))
     outputs = choose_outputs(study)

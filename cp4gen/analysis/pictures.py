@@ -88,7 +88,8 @@ def picture_of(
         outline = np.take_along_axis(bounds, _BOX_CORNERS, axis=1).T if is_box else _outline(centres, axes)
     if len(shown) == 3 and len(slots) > MOST_PIECES:
         remarks.append(f"{MOST_PIECES} of {len(slots):,} pieces drawn")
-        centres, axes, slots = (array[_spaced(len(array), MOST_PIECES)] for array in (centres, axes, slots))
+        drawn = _spaced(len(slots), MOST_PIECES)
+        centres, axes, slots = centres[drawn], axes[drawn], slots[drawn]
     kept = np.flatnonzero(complete_members(members))
     if len(kept) > MOST_MEMBERS:
         remarks.append(f"{MOST_MEMBERS} of {len(kept):,} members drawn")

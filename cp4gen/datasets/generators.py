@@ -15,25 +15,34 @@ from cp4gen.forecasts import Forecasts
 _BLOCK = 4096
 
 
+def _uniform(random: np.random.Generator, n: int) -> Floats:
+    return random.uniform(-1, 1, n)
+
+
 class Generator(NamedTuple):
-    """`truth(x)` is the distribution of the outcome at each input x in [−1, 1]."""
+    """`inputs` draws each case's x, from about −1 to 1, and `truth(x)` is its outcome's distribution."""
 
     title: str
     dimensions: int
     truth: Callable[[Floats], Mixture]
+    inputs: Callable[[np.random.Generator, int], Floats] = _uniform
 
     @property
     def label(self) -> str:
         return f"{self.title} ({self.dimensions}-d)"
 
 
+def _curve(title: str, shape: curves.Shape) -> Generator:
+    return Generator(title, 1, shape.truth, shape.inputs)
+
+
 GENERATORS = {
-    "s-curve": Generator("S-curve", 1, curves.s_curve),
-    "spiral": Generator("Spiral", 1, curves.spiral),
-    "circles": Generator("Circles", 1, curves.circles),
-    "moons": Generator("Moons", 1, curves.moons),
-    "8-gaussians": Generator("8 Gaussians", 1, curves.eight_gaussians),
-    "25-gaussians": Generator("25 Gaussians", 1, curves.twenty_five_gaussians),
+    "s-curve": _curve("S-curve", curves.s_curve()),
+    "spiral": _curve("Spiral", curves.spiral()),
+    "circles": _curve("Circles", curves.circles()),
+    "moons": _curve("Moons", curves.moons()),
+    "8-gaussians": _curve("8 Gaussians", curves.eight_gaussians()),
+    "25-gaussians": _curve("25 Gaussians", curves.twenty_five_gaussians()),
     "modes-2d": Generator("Modes", 2, clouds.modes_2d),
     "crossing": Generator("Crossing modes", 2, clouds.crossing),
     "arc": Generator("Arc", 2, clouds.arc),
@@ -65,10 +74,10 @@ def generate(
         raise InputError(f"There is no generator named {name}. Choose from {', '.join(GENERATORS)}.")
     if not 0 <= outliers <= 1:
         raise InputError(f"outliers must be a share from 0 to 1, not {outliers!r}.")
-    _, d, truth = GENERATORS[name]
+    _, d, truth, inputs = GENERATORS[name]
     n, size = as_count(cases, "The number of cases"), as_count(members, "The number of members")
-    model, world, strays = np.random.default_rng(as_count(seed, "The seed", least=0)).spawn(3)
-    x = world.uniform(-1, 1, n)
+    world, strays, model = np.random.default_rng(as_count(seed, "The seed", least=0)).spawn(3)
+    x = inputs(world, n)
     ensembles, outcomes = np.empty((n, size, d)), np.empty((n, d))
     for start in range(0, n, _BLOCK):
         block = slice(start, start + _BLOCK)

@@ -99,7 +99,8 @@ def _mean_coverages(population: Floats, alpha: float, seed: int) -> tuple[list[f
         np.random.default_rng(seed).choice(population, (_REDRAWS, _SIZES[-1])),
         np.sort(population),
     )
-    ours, theirs = [], []
+    ours: list[float] = []
+    theirs: list[float] = []
     for n in _SIZES:
         rows = np.sort(np.c_[draws[:, :n], np.full(_REDRAWS, np.inf)])
         plain = np.quantile(rows[:, :n], 1 - alpha, axis=1)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from cp4gen._arrays import Floats
 from cp4gen.lessons.drawing import axis, dots, label, line
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
 from cp4gen.plots import theme
@@ -25,7 +26,9 @@ def run(seed: int, step: str, y: float) -> Scene:
     dominant, mixture = nested.score_grid(grid[:, None])[0], -np.logaddexp.reduce(-parts)
     gap = float((dominant - mixture).max())
 
-    height = (lambda scores: scores) if step == "Score" else (lambda scores: np.exp(-scores))
+    def height(scores: Floats) -> Floats:
+        return scores if step == "Score" else np.exp(-scores)
+
     low, high = (dominant.min() - 0.4, 7.0) if step == "Score" else (0.0, 1.15 * math.exp(-mixture.min()))
     rug = low - (high - low) * (0.06 + 0.035 * np.sin(7.0 * np.arange(len(members))))
     traces, notes = [], []

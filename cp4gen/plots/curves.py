@@ -74,9 +74,9 @@ def draw_curves(
     margin = max(0.3 * (high - low), 0.01)
     ends = [min(low - 2 * margin, min(seen) - margin / 2), max(high + 2 * margin, max(seen) + margin / 2)]
     layout["yaxis"] |= {"tickformat": ".1~%", "range": [max(ends[0], -0.01), min(ends[1], 1.008)]}
-    legend = {"x": 0.715, "y": 0.88, "yanchor": "top", "orientation": "v", "itemclick": False}
-    legend |= {"itemdoubleclick": False, "font": {"size": 11}}
-    margins = {"l": 56, "r": 12, "t": 26, "b": 36}
+    legend = {"x": 0.5, "xanchor": "center", "y": 0, "yref": "container", "yanchor": "bottom"}
+    legend |= {"itemclick": False, "itemdoubleclick": False}
+    margins = {"l": 56, "r": 12, "t": 26, "b": 46, "autoexpand": False}
     return theme.figure(traces, hovermode="x", dragmode=False, legend=legend, margin=margins, **layout)
 
 
@@ -160,13 +160,15 @@ def log_ticks(low: float, high: float) -> dict[str, Any]:
 
 
 def k_axis(members: int) -> dict[str, Any]:
-    axis = {"title": {"text": "K", "standoff": 2}, "fixedrange": True, "showgrid": False, "hoverformat": "d"}
     if members > 60:
         ticks = [t for power in range(5) for t in (10**power, 3 * 10**power) if t <= members]
-        return axis | {"type": "log", "range": [-0.08, float(np.log10(members)) + 0.08], "tickvals": ticks}
-    step = 1 if members <= 12 else 5 if members <= 40 else 10
-    ticks = sorted({1, *range(step, members + 1, step)})
-    return axis | {"type": "linear", "range": [0.4, members + 0.6], "tickvals": ticks}
+        scale = {"type": "log", "range": [-0.08, math.log10(members) + 0.08]}
+    else:
+        step = 1 if members <= 6 else 5 if members <= 30 else 10
+        ticks = sorted({1, *range(step, members + 1, step)})
+        scale = {"type": "linear", "range": [0.4, members + 0.6]}
+    labels = {"tickvals": ticks, "ticktext": ["K = 1", *map(str, ticks[1:])], "tickangle": 0}
+    return scale | labels | {"fixedrange": True, "showgrid": False, "hoverformat": "d"}
 
 
 def heading(title: str, hint: str, x: float, y: float) -> dict[str, Any]:

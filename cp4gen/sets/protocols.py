@@ -70,4 +70,6 @@ class Method(Protocol):
     def name(self) -> str:
         """What screens and reports call it."""
 
+    def __hash__(self) -> int: ...
+
     def fit(self, ensembles: ArrayLike) -> NestedSets: ...

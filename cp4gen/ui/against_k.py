@@ -20,7 +20,8 @@ def show(study: Study, height: int | str) -> None:
         advice = st.container(horizontal=True, vertical_alignment="center", wrap=False)
         others = [name for name in FITTERS if name != study.plain.fitter]
         both = st.toggle(f"Add {' and '.join(FITTERS[name].title for name in others)}", key="both", **LINKED)
-    curves, shares = [], []
+    curves = []
+    shares: list[float] = []
     for fitter in [study.plain.fitter, *(others if both else [])]:
         rows, done = sweeps.sweep(study, fitter, patience=sweeps.PATIENCE * all(s == 1 for s in shares))
         if fitter == study.plain.fitter and all(row["k"] != study.plain.k for row in rows):

@@ -22,6 +22,7 @@ from cp4gen.sets import Method, PredictionSets
 from cp4gen.ui import sweeps
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.study import Study
+from cp4gen.ui.tables import telling_labels
 from cp4gen.ui.text import Stat, cards, counted, lead
 
 _MEAN = "ensemble mean"
@@ -101,8 +102,8 @@ def play_figure(study: Study, case: int, outputs: list[int], rows: list[dict[str
 
 
 def case_labels(study: Study, case: int) -> str:
-    labels = study.parts.test.labels.iloc[case, :3]
-    return ", ".join(f"{name} {value}"[:40] for name, value in labels.items())
+    labels = study.cached("labels", compute=lambda: telling_labels(study.parts.test.labels))
+    return ", ".join(f"{name} {value}" for name, value in labels.iloc[case].items())
 
 
 def _case_title(study: Study, one: PredictionSets, outputs: list[int]) -> str:

@@ -25,7 +25,7 @@ MESSAGE = (
 
 
 def is_first_start() -> bool:
-    return not all(map(is_compiled, (sort_members, seed_centres, lloyd, cluster_moments)))
+    return not is_compiled(sort_members, seed_centres, lloyd, cluster_moments)
 
 
 def compile_kernels() -> None:

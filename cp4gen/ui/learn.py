@@ -1,5 +1,7 @@
 """The Learn page's parts: moving between lessons, their controls, the guess, and the way to the explorer."""
 
+from typing import Any
+
 import streamlit as st
 
 from cp4gen.datasets.generators import GENERATORS
@@ -41,7 +43,7 @@ def choose_lesson() -> tuple[int, bool]:
 
 
 def controls(number: int, lesson: Lesson) -> dict[str, float | str]:
-    values: dict[str, float | str] = {}
+    values: dict[str, Any] = {}
     for name, label, options, default in lesson.controls:
         key, choices = f"l{number}_{name}", list(options)
         if isinstance(default, str):

@@ -104,7 +104,7 @@ def file_input(
 def uploader() -> None:
     """The sidebar's."""
     st.html(_STYLE)
-    file_input("your own file, up to 200 MB", "sidebar", start_from)
+    file_input("your own file", "sidebar", start_from)
     if (attempt := latest()) and attempt.problem:
         with st.container(key="upload-problem"):
             notice(attempt.problem, "error")

@@ -1,5 +1,6 @@
 """The conformal rank, and the law of the coverage that it gives."""
 
+import functools
 import math
 from fractions import Fraction
 
@@ -43,6 +44,7 @@ def covered_law(calibration: int, test: int, alpha: float) -> Floats:
     return np.asarray(chances / chances.sum())
 
 
+@functools.lru_cache(maxsize=64)  # a sweep asks for the same band at every K
 def coverage_band(calibration: int, test: int, alpha: float, level: float = 0.95) -> tuple[float, float]:
     """The central range in which measured coverage falls with probability `level` or more."""
     cumulative = np.cumsum(covered_law(calibration, test, alpha))

@@ -55,7 +55,9 @@ class CP4Gen:
         """Nested sets for ensembles (n, M, d). A case's sets depend on its own members alone."""
         members = as_ensembles(ensembles)
         warn_if_nugget_dominates(self, members)
-        return _gaussians(map_cases(partial(_seed_and_fit, self), [members], _seconds(self, members)))
+        return _gaussians(
+            map_cases(partial(_seed_and_fit, self), [members], _seconds(self.fitter, self.k, members))
+        )
 
 
 class Series:
@@ -70,16 +72,13 @@ class Series:
 
     def seconds(self, k: int) -> float:
         """A rough guess at the time that `fit(k)` takes."""
-        return len(self._seeded.members) * _seconds(self._at(k), self._seeded.members)
+        return len(self._seeded.members) * _seconds(self._method.fitter, k, self._seeded.members)
 
     def fit(self, k: int) -> Ellipsoids:
-        method = self._at(k)
+        method = dataclasses.replace(self._method, k=k)
         return _gaussians(
-            map_cases(partial(_fit, method), self._seeded, _seconds(method, self._seeded.members))
+            map_cases(partial(_fit, method), self._seeded, _seconds(method.fitter, k, self._seeded.members))
         )
-
-    def _at(self, k: int) -> CP4Gen:
-        return dataclasses.replace(self._method, k=k)
 
 
 def nugget_advice(method: CP4Gen, ensembles: Floats) -> str | None:
@@ -102,9 +101,9 @@ def warn_if_nugget_dominates(method: CP4Gen, ensembles: Floats) -> None:
         warnings.warn(advice, CP4GenWarning, stacklevel=3)
 
 
-def _seconds(method: CP4Gen, ensembles: Floats) -> float:
+def _seconds(fitter: str, k: int, ensembles: Floats) -> float:
     _, size, d = ensembles.shape
-    return float(FITTERS[method.fitter].seconds * size * d * (1 + (method.k if method.k < size else 0)))
+    return float(FITTERS[fitter].seconds * size * d * (1 + (k if k < size else 0)))
 
 
 def _seed_and_fit(method: CP4Gen, ensembles: Floats) -> Mixtures:

@@ -103,7 +103,7 @@ def _sample_chunk(
 
 @functools.lru_cache(maxsize=4)
 def _ball_points(d: int) -> np.ndarray:
-    """(blocks, d, POINTS): independent, evenly spread blocks whose every point is uniform in the ball.
+    """(blocks, max(d, 3), POINTS): independent, evenly spread blocks whose every point is uniform in the ball.
 
     Each is a randomly shifted lattice in polar coordinates. Above 3-d only the radii are spread evenly.
     """
@@ -112,7 +112,7 @@ def _ball_points(d: int) -> np.ndarray:
     radius, turn, height = (lattice[:, None, :] + random.random((3, _BLOCKS, 1))) % 1
     ring = np.stack([np.cos(math.tau * turn), np.sin(math.tau * turn)], axis=1)
     if d == 2:
-        directions = ring
+        directions = np.concatenate([ring, 0 * ring[:, :1]], axis=1)
     elif d == 3:
         z = 2 * height[:, None] - 1
         directions = np.concatenate([ring * np.sqrt(1 - z * z), z], axis=1)

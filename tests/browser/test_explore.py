@@ -90,7 +90,8 @@ def test_playing_through_k_needs_no_round_trip(visit):
     runs, grip = tab.page.evaluate("window.cpRuns"), tab.page.locator(".slider-grip-rect").bounding_box()
     tab.page.mouse.move(grip["x"] + 8, grip["y"] + 8)
     tab.page.mouse.down()
-    tab.page.mouse.move(1430, grip["y"] + 8, steps=5)
+    rail = tab.page.locator(".slider-rail-rect").bounding_box()
+    tab.page.mouse.move(rail["x"] + rail["width"], grip["y"] + 8, steps=5)
     tab.chart("play").get_by_text("which is PCP").wait_for()  # still held down
     assert "Mean pieces 30.0" in tab.chart("play").text_content()
     assert tab.page.evaluate("window.cpRuns") == runs

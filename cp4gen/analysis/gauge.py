@@ -38,15 +38,25 @@ class Gauge:
         n, d = self._outcomes.shape
         scores = np.sort(nested.score(self._outcomes))
         # One order statistic is too noisy to choose by. Many are averaged, as radii to be fair to every tail.
-        room = np.interp(self._places, np.arange(n), scores) - scores[0]
+        around = np.interp(self._places, np.arange(n), scores)
+        room = around - scores[0]
         power = nested.tail + d
         radii = np.sqrt(room if power == math.inf else np.expm1(np.minimum(2 * room / power, 200)))
         radius = radii.mean()
         threshold = scores[0] + (radius**2 if power == math.inf else power / 2 * math.log1p(radius**2))
-        noise = d * self._error_share * (radii[-1] - radii[0]) / (radii[-1] + radii[0]) if radius else 0.0
-        sets = nested[:: 1 if d == 1 else -(-n // _MEASURED_CASES)].at(threshold)
+        nested = nested[:: 1 if d == 1 else -(-n // _MEASURED_CASES)]
+        sets = nested.at(threshold)
         if d == 1 or sets._unbounded.any():
             volumes = sets.rough_volume().values
         else:
             volumes = _sample(sets._pieces, np.ones(len(sets), dtype=np.int64), 0)[0]
+        low, high = (_breadth(nested, end) for end in around[[0, -1]])
+        noise = d * self._error_share * ((high - low) / (high + low) if 0 < high < math.inf else high > 0)
         return Reading(float(volumes.mean()), float(sets.complexity().mean()), float(noise))
+
+
+def _breadth(nested: Ellipsoids, threshold: float) -> float:
+    """The d-th root of the pieces' total volume, overlaps and all: cheap, and it grows as the volume does."""
+    roots = np.diagonal(nested.factors, axis1=2, axis2=3) * nested.at(threshold).radii[:, :, None]
+    with np.errstate(over="ignore"):
+        return float(np.nansum(roots.prod(axis=2)) ** (1 / roots.shape[2]))

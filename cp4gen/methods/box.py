@@ -5,26 +5,21 @@ import dataclasses
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import as_ensembles, as_scale, as_share, complete_members, units_of
+from cp4gen._arrays import as_ensembles, complete_members, units_of
 from cp4gen._saving import saved_as
+from cp4gen.methods.levelled import Levelled
 from cp4gen.methods.members import quantile
 from cp4gen.sets.boxes import Boxes
 
 
 @saved_as("box")
 @dataclasses.dataclass(frozen=True, init=False)
-class Box:
+class Box(Levelled):
     """The score is how far the worst output lies outside the members' central `level` interval.
 
     >>> Box(level=0.5).fit([[0, 1, 2, 3, 4]]).at(0.5).intervals()
     [array([[0.5, 3.5]])]
     """
-
-    level: float
-    scale: tuple[float, ...] | None
-
-    def __init__(self, level: float = 0.9, scale: ArrayLike | None = None) -> None:
-        vars(self).update(level=as_share(level, "The level"), scale=as_scale(scale))
 
     @property
     def name(self) -> str:

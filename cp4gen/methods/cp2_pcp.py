@@ -7,19 +7,20 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Floats, as_ensembles, as_scale, as_share, units_of
+from cp4gen._arrays import Floats, as_ensembles, units_of
 from cp4gen._kernels.neighbours import neighbour_distances
 from cp4gen._parallel import map_cases
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
 from cp4gen.methods.cp4gen import NUGGET
+from cp4gen.methods.levelled import Levelled
 from cp4gen.methods.members import members_of, quantile, unrepeated
 from cp4gen.sets.ellipsoids import DISTANCE, Ellipsoids
 
 
 @saved_as("cp2-pcp")
 @dataclasses.dataclass(frozen=True, init=False)
-class CP2PCP:
+class CP2PCP(Levelled):
     """Alternate sorted members are centres, and the score is the distance to the nearest of them over τ.
 
     τ is the `level` quantile of that distance over the other members, and at least √nugget.
@@ -27,12 +28,6 @@ class CP2PCP:
     >>> CP2PCP().fit([[0, 2, 10, 12]]).score([16])
     array([3.])
     """
-
-    level: float
-    scale: tuple[float, ...] | None
-
-    def __init__(self, level: float = 0.9, scale: ArrayLike | None = None) -> None:
-        vars(self).update(level=as_share(level, "The level"), scale=as_scale(scale))
 
     @property
     def name(self) -> str:

@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Floats, as_ensembles, as_scale, as_share, units_of
+from cp4gen._arrays import Floats, as_ensembles, units_of
 from cp4gen._kernels.neighbours import neighbour_distances
 from cp4gen._parallel import map_cases
 from cp4gen._saving import saved_as
+from cp4gen.methods.levelled import Levelled
 from cp4gen.methods.members import members_of, unrepeated
 from cp4gen.sets.ellipsoids import DISTANCE, Ellipsoids
 
@@ -18,7 +19,7 @@ NEIGHBOURS = 4
 
 @saved_as("hd-pcp")
 @dataclasses.dataclass(frozen=True, init=False)
-class HDPCP:
+class HDPCP(Levelled):
     """The score is the distance to the nearest of the densest members, the share `level` of them all.
 
     The original ranks members by the model's density. An ensemble has none, so they are ranked by their
@@ -27,12 +28,6 @@ class HDPCP:
     >>> HDPCP(level=0.8).fit([[0, 1, 2, 3, 50]]).score([50])
     array([47.])
     """
-
-    level: float
-    scale: tuple[float, ...] | None
-
-    def __init__(self, level: float = 0.9, scale: ArrayLike | None = None) -> None:
-        vars(self).update(level=as_share(level, "The level"), scale=as_scale(scale))
 
     @property
     def name(self) -> str:

@@ -16,6 +16,6 @@ def test_a_method_is_added_on_shared_axes_and_the_trade_offs_are_drawn(visit):
     ranges = tab.plotted("rivals", "['', 2, 3, 4].map(i => plot._fullLayout['xaxis' + i].range)")
     assert ranges == [pytest.approx(ranges[0])] * 4
     before = tab.page.locator(".cp-table").inner_text()
-    assert tab.step("alpha").page.locator(".cp-table").inner_text() != before
+    assert tab.step("alpha", "End").page.locator(".cp-table").inner_text() != before
     names = tab.click("All methods").plotted("tradeoffs", "plot.data.map(trace => trace.name)")
     assert {"Pareto front", "Oracle", "CP2-PCP", "Tuned"} <= set(names)

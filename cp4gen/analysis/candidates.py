@@ -7,7 +7,7 @@ import numpy as np
 
 from cp4gen._arrays import Floats, units_of
 from cp4gen.forecasts import Forecasts, outcomes_of
-from cp4gen.methods.bias import Bias, learn_bias
+from cp4gen.methods.bias import Bias, bias_about, nearest_errors
 from cp4gen.methods.cp4gen import CP4Gen, Series
 from cp4gen.methods.learned import robust_weights, tuples, weighted_scatter
 from cp4gen.methods.members import members_of
@@ -79,9 +79,7 @@ class Workshop:
             return None, None
         k = settings.k if settings.bias == "piece" else 1
         if k not in self._biases:
-            shifts = np.zeros_like(self._means)
-            for _ in range(1 if k == 1 else 2):
-                bias, shifts = learn_bias(self._means, self._misses(k, shifts, 0) + shifts)
+            bias, shifts = bias_about(self._clustered(k).plain, self._means, self._outcomes, self._scale)
             self._biases[k] = (bias, shifts) if any(bias.intercept) or np.any(bias.slopes) else (None, None)
         return self._biases[k]
 
@@ -92,15 +90,6 @@ class Workshop:
             units = units_of(self._scale if scaled else None, len(self._scale))
             self._clusters[k, scaled] = Clusters(self._series[scaled].fit(k), self._members, units)
         return self._clusters[k, scaled]
-
-    def _misses(self, k: int, shifts: Floats | None, pull: float) -> Floats:
-        """(n, d): each outcome less the nearest centre."""
-        clusters = self._clustered(k)
-        misses = self._outcomes[:, None] - clusters.centres(shifts, pull)
-        squares = np.where(
-            clusters.plain.offsets < np.inf, (misses / self._scale) ** 2 @ np.ones(len(self._scale)), np.inf
-        )
-        return np.asarray(misses[np.arange(len(misses)), squares.argmin(axis=1)])
 
     def _shrinkage(self, settings: Settings) -> Shrinkage:
         sizes, lengths, _, pooled = self._clustered(settings.k).spreads
@@ -119,10 +108,14 @@ class Workshop:
     def _errors_of(self, settings: Settings) -> _Errors:
         key = settings.k, settings.bias, settings.pull
         if key not in self._errors:
-            misses = self._misses(settings.k, self.bias(settings)[1], settings.pull) / self._scale
+            clusters = self._clustered(settings.k)
+            centres = clusters.centres(self.bias(settings)[1], settings.pull)
+            misses = (
+                nearest_errors(centres, clusters.plain.offsets, self._outcomes, self._scale) / self._scale
+            )
             covariance = weighted_scatter(misses, robust_weights(misses))
             variances = np.diag(covariance) + 1e-12
-            pooled = np.diagonal(self._clustered(settings.k).spreads[3], axis1=1, axis2=2)
+            pooled = np.diagonal(clusters.spreads[3], axis1=1, axis2=2)
             ratios = (pooled / variances).mean(axis=1)
             place = np.clip((self._means - self._origin) / self._span, -REACH, REACH)
             growth = _growth(place, np.abs(misses) / np.sqrt(variances))

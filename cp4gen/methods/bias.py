@@ -10,12 +10,15 @@ from cp4gen._arrays import Floats, as_ensembles
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.methods.cp4gen import CP4Gen
 from cp4gen.methods.learned import Matrix, Vector, check_outputs, checked, robust_weights, tuples
 from cp4gen.methods.members import members_of
-from cp4gen.sets import Method, NestedSets
+from cp4gen.sets import Ellipsoids, Method, NestedSets
 
 # What each coefficient must gain in deviance, beyond paying for itself on left-out cases.
 _PRICE = 3.0
+# A bias is also fitted about this many clusters, and the two fits are judged by volume at these coverages.
+_PIECES, _COVERAGES, _JUDGED_CASES = 5, (0.8, 0.9), 100
 
 
 @saved_as("bias")
@@ -70,8 +73,34 @@ def correct_bias(method: Method, tuning: Forecasts) -> BiasCorrected:
     """
     if not isinstance(tuning, Forecasts) or not len(cases := tuning.observed()):
         raise InputError("Bias is learned from tuning cases that have an outcome. Give some, as Forecasts.")
-    means = members_of(cases.ensembles).means
-    return BiasCorrected(method, learn_bias(means, outcomes_of(cases) - means)[0])
+    members, outcomes, scale = cases.ensembles, outcomes_of(cases), cases.scale()
+    means = members_of(members).means
+
+    def volume(fit: tuple[Bias, Floats]) -> float:
+        nested = method.fit(members + fit[1][:, None])
+        thresholds = np.quantile(nested.score(outcomes), _COVERAGES)
+        return sum(float(nested[:_JUDGED_CASES].at(q).rough_volume().values.mean()) for q in thresholds)
+
+    # Errors about the mean are mostly noise where there are several modes; those about a piece are not.
+    pieces = (CP4Gen(k, scale=scale).fit(members) for k in (1, _PIECES))
+    fits = [bias_about(each, means, outcomes, scale) for each in pieces]
+    return BiasCorrected(method, min(fits, key=volume)[0])
+
+
+def bias_about(pieces: Ellipsoids, means: Floats, outcomes: Floats, scale: Floats) -> tuple[Bias, Floats]:
+    """`learn_bias` on each outcome's error about its nearest piece, which the shift itself can change."""
+    shifts = np.zeros_like(means)
+    for _ in range(min(2, pieces.centres.shape[1])):
+        errors = nearest_errors(pieces.centres + shifts[:, None], pieces.offsets, outcomes, scale)
+        bias, shifts = learn_bias(means, errors + shifts)
+    return bias, shifts
+
+
+def nearest_errors(centres: Floats, offsets: Floats, outcomes: Floats, scale: Floats) -> Floats:
+    """(n, d): each outcome less the nearest centre in use."""
+    errors = outcomes[:, None] - centres
+    squares = np.where(offsets < np.inf, (errors / scale) ** 2 @ np.ones(len(scale)), np.inf)
+    return np.asarray(errors[np.arange(len(errors)), squares.argmin(axis=1)])
 
 
 def learn_bias(means: Floats, errors: Floats) -> tuple[Bias, Floats]:

@@ -88,3 +88,9 @@ def test_an_affine_bias_is_recovered_despite_wild_outcomes():
 def test_an_unbiased_model_is_mostly_left_alone():
     fits = [cp4gen.correct_bias(PCP(), biased(100, seed, np.zeros((2, 2)), 0)[0]).bias for seed in range(40)]
     assert np.mean([not np.any(bias.slopes) and not any(bias.intercept) for bias in fits]) > 0.7
+
+
+def test_a_rival_gets_as_good_a_correction_as_the_tuned_method_where_there_are_several_modes():
+    flawed, sound = (cp4gen.generate("modes-2d", 400, bias=bias) for bias in (1.5, 0))
+    corrected = cp4gen.correct_bias(PCP(), flawed[:200]).fit(flawed.ensembles[200:])
+    assert np.abs(corrected.centres - PCP().fit(sound.ensembles[200:]).centres).mean() < 0.1

@@ -13,7 +13,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.driving import PATIENCE_MS, ROOT, Server, Tab, serving
 
-_MOVES = 12
+_MOVES = 9
 # From the pointer's release to the frame after the last of the named charts has been redrawn.
 _STOPWATCH = """names => {
   const charts = names.map(name => document.querySelector(`.cp-chart[data-name="${name}"]`));
@@ -45,7 +45,7 @@ def move(tab: Tab, control: str, turn: int) -> float:
         assert box
         assert thumb
         level = thumb["y"] + thumb["height"] / 2
-        tab.page.mouse.move(box["x"] + box["width"] * (0.25 + 0.055 * turn), level)
+        tab.page.mouse.move(box["x"] + box["width"] * (0.25 + 0.07 * turn), level)
     tab.page.evaluate(_STOPWATCH, ["sets"] if control == "case" else ["sets", "against-k"])
     tab.page.mouse.down()
     tab.page.wait_for_timeout(60)

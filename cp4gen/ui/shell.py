@@ -1,5 +1,6 @@
 """The frame round every page: navigation, style, and errors as messages."""
 
+import functools
 import gc
 import warnings
 from collections.abc import Iterator
@@ -51,8 +52,12 @@ def explained() -> Iterator[None]:
         yield
     except InputError as error:
         notice(error, "error")
-    if not gc.get_freeze_count():
-        gc.freeze()  # the libraries' objects never die, so collections need not visit them
+    _freeze_once()
+
+
+@functools.cache
+def _freeze_once() -> None:
+    gc.freeze()  # the libraries' objects never die, so collections need not visit them
 
 
 def run(chosen: StreamlitPage, study: Study) -> None:

@@ -13,7 +13,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.driving import PATIENCE_MS, ROOT, Server, Tab, serving
 
-_MOVES = 9
+_MOVES = 13
 # From the pointer's release to the frame after the last of the named charts has been redrawn.
 _STOPWATCH = """names => {
   const charts = names.map(name => document.querySelector(`.cp-chart[data-name="${name}"]`));
@@ -45,7 +45,7 @@ def move(tab: Tab, control: str, turn: int) -> float:
         assert box
         assert thumb
         level = thumb["y"] + thumb["height"] / 2
-        tab.page.mouse.move(box["x"] + box["width"] * (0.25 + 0.07 * turn), level)
+        tab.page.mouse.move(box["x"] + box["width"] * (0.25 + 0.055 * turn), level)
     tab.page.evaluate(_STOPWATCH, ["sets"] if control == "case" else ["sets", "against-k"])
     tab.page.mouse.down()
     tab.page.wait_for_timeout(60)
@@ -60,12 +60,13 @@ def controls(browser: Browser) -> None:
     with serving() as real, serving(ROOT / "benchmarks" / "constant_page.py") as constant:
         for data in ("S-curve (1-d)", "Modes (2-d)", "Modes (3-d)"):
             for control, limit in ("k", 1.5), ("case", 1.5), ("alpha", 2):
-                medians = []
-                for server in (constant, constant, real):  # the first visit makes the constants
-                    tab = open_tab(browser, server, f"/?data={data}")
-                    medians.append(statistics.median(move(tab, control, turn) for turn in range(_MOVES)))
+                tabs = [open_tab(browser, server, f"/?data={data}") for server in (constant, constant, real)]
+                # The first tab makes each constant just before the second is timed. Taking turns evens
+                # out the machine's moods.
+                moves = [[move(tab, control, turn) for tab in tabs] for turn in range(_MOVES)]
+                _, floor, ours = map(statistics.median, zip(*moves, strict=True))
+                for tab in tabs:
                     tab.page.close()
-                _, floor, ours = medians
                 times = f"{ours:.0f} ms | {floor:.0f} ms"
                 print(f"| {data} | {control} | {times} | {ours / floor:.2f}× | {limit}× |")
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from cp4gen._arrays import Floats
 from cp4gen.sets import Ellipsoids
-from cp4gen.sets.volume import _sample
 
 # Volume varies far less between cases than the threshold does between samples, so this many will do.
 _MEASURED_CASES = 256
@@ -46,10 +45,7 @@ class Gauge:
         threshold = scores[0] + (radius**2 if power == math.inf else power / 2 * math.log1p(radius**2))
         nested = nested[:: 1 if d == 1 else -(-n // _MEASURED_CASES)]
         sets = nested.at(threshold)
-        if d == 1 or sets._unbounded.any():
-            volumes = sets.rough_volume().values
-        else:
-            volumes = _sample(sets._pieces, np.ones(len(sets), dtype=np.int64), 0)[0]
+        volumes = sets.rough_volume(tolerance=math.inf).values
         low, high = (_breadth(nested, end) for end in around[[0, -1]])
         noise = d * self._error_share * ((high - low) / (high + low) if 0 < high < math.inf else high > 0)
         return Reading(float(volumes.mean()), float(sets.complexity().mean()), float(noise))

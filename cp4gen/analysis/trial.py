@@ -27,7 +27,7 @@ class Trial:
         threshold = conformal_threshold(self.calibration_scores, alpha)
         low, high = coverage_band(len(self.calibration_scores), len(self.test_scores), alpha)
         return {
-            "coverage": np.count_nonzero(self.test_scores <= threshold) / len(self.test_scores),
+            "coverage": int(np.count_nonzero(self.test_scores <= threshold)) / len(self.test_scores),
             **summarise(self.nested.at(threshold), self.dimensions),
             "threshold": threshold,
             "coverage_low": low,
@@ -44,7 +44,7 @@ def summarise(sets: PredictionSets, dimensions: int) -> dict[str, float]:
         "complexity": float(pieces.sum() / n),
         "median_volume": float(ordered[n // 2] + ordered[(n - 1) // 2]) / 2,
         "volume_error": math.hypot(*errors) / n if errors.max() > 1e150 else math.sqrt(errors @ errors) / n,
-        "empty": np.count_nonzero(pieces == 0) / n,
+        "empty": int(np.count_nonzero(pieces == 0)) / n,
     }
     if dimensions == 1:
         summary["intervals"] = float(sets.interval_count().sum() / n)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from cp4gen.analysis.cross_pictures import Votes
 from cp4gen.plots import theme
+from cp4gen.plots.bands import Along
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.sets import draw_sets
-from cp4gen.plots.sets_1d import Along
 from cp4gen.plots.theme import Figure
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from cp4gen._arrays import Floats
 from cp4gen.plots import theme
+from cp4gen.plots.bands import Along
 from cp4gen.plots.panel import Panel, captions, domain, window
-from cp4gen.plots.sets_1d import Along, draw_1d
+from cp4gen.plots.sets_1d import draw_1d
 from cp4gen.plots.sets_2d import draw_2d
 from cp4gen.plots.sets_3d import draw_3d
 from cp4gen.plots.theme import Figure

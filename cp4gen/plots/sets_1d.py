@@ -1,24 +1,18 @@
 """Densities or scores, the threshold that cuts them, and the intervals; beside them, every case's set."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from cp4gen._arrays import Floats
 from cp4gen.analysis.pictures import Profile
 from cp4gen.plots import theme
+from cp4gen.plots.bands import Along, band_marks, padded
 from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
 from cp4gen.plots.theme import Figure, Trace
 
 _BANDS_SHARE = 0.62
-
-
-class Along(NamedTuple):
-    """The bands' axis: its name, and where on it the case shown lies."""
-
-    name: str
-    here: float
 
 
 def draw_1d(panels: Sequence[Panel], title: str, ends: Floats, along: Along | None) -> Figure:
@@ -26,8 +20,8 @@ def draw_1d(panels: Sequence[Panel], title: str, ends: Floats, along: Along | No
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
     value, height = ("y", "x") if along else ("x", "y")
-    if along:
-        ends = _band_range(panels, ends)
+    if along and panels[0].bands:  # the outcomes' range, which no setting moves
+        ends = padded(np.append(panels[0].bands.outcomes, panels[0].picture.members), 0.14, ends)
     for i, panel in enumerate(panels):
         s, (left, right) = suffix(i), domain(i, len(panels))
         case, axis, label = _case(panel, ends, value, height)
@@ -47,29 +41,20 @@ def draw_1d(panels: Sequence[Panel], title: str, ends: Floats, along: Along | No
                 | {"text": "threshold", "font": {"size": 11}, "bgcolor": theme.PAPER}
                 | place
             )
-        if along:
+        if along and panel.bands:
             b, cut = suffix(len(panels) + i), left + _BANDS_SHARE * (right - left)
-            traces += [
-                trace | {"type": "scatter", "xaxis": f"x{b}", "yaxis": f"y{s}"}
-                for trace in _bands(panel, ends)
-            ]
+            missed, shapes = band_marks(panel.bands, panel.colour, along, ends)
+            traces.append(missed | {"type": "scatter", "xaxis": f"x{b}", "yaxis": f"y{s}"})
+            layout["shapes"] += [shape | {"xref": f"x{b}", "yref": f"y{s}"} for shape in shapes]
             layout[f"xaxis{s}"]["domain"] = [cut + 0.008, right]
             layout[f"xaxis{b}"] = {
                 "domain": [left, cut],
+                "range": padded(panel.bands.x, 0.04, along.here + np.array([-1, 1])).tolist(),
                 "anchor": f"y{s}",
                 "title": {"text": f"all test cases, by {theme.plain(along.name)}"},
             } | ({"matches": f"x{suffix(len(panels))}"} if i else {})
             layout[f"xaxis{s}"]["title"] = {"text": f"this case: {axis['title']['text']}"}
             layout[f"yaxis{s}"] |= {"anchor": f"x{b}"} | ({"title": {}, "showticklabels": False} if i else {})
-            if np.isfinite(along.here):
-                line = {
-                    "type": "line",
-                    "line": {"color": theme.INK, "width": 1},
-                    "y0": 0,
-                    "y1": 1,
-                    "yref": "paper",
-                }
-                layout["shapes"].append(line | {"xref": f"x{b}", "x0": along.here, "x1": along.here})
     return theme.figure(traces, hovermode="closest", **layout)
 
 
@@ -157,47 +142,3 @@ def _heights(profile: Profile) -> tuple[float, float]:
     depth = depth or float(np.ptp(profile.heights)) / 8 or 1
     base = max(best, profile.level if np.isfinite(profile.level) else best) + depth
     return base, min(best, profile.level) - 0.15 * depth
-
-
-def _bands(panel: Panel, ends: Floats) -> list[Trace]:
-    bands = panel.bands
-    assert bands is not None
-    x, rows = (
-        bands.intervals[:, [0, 0]],
-        np.clip(bands.intervals[:, 1:], *(ends + np.ptp(ends) * np.array([-9, 9]))),
-    )
-    hit, miss = bands.covered, ~bands.covered
-    dots = {"mode": "markers", "hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
-    # Covered outcomes are many: as strokes of no length they cost one path, not one node each.
-    specks = np.repeat(np.column_stack([bands.x[hit], bands.outcomes[hit]])[:, :, None], 2, axis=2)
-    specks[:, 1] += np.ptp(ends) * np.array([-0.0025, 0.0025])
-    lines = {"mode": "lines", "hoverinfo": "skip"}
-    return [
-        lines
-        | {
-            "x": theme.strokes(x),
-            "y": theme.strokes(rows),
-            "line": {"color": theme.faded(panel.colour, 0.4), "width": 2},
-        },
-        lines
-        | {
-            "x": theme.strokes(specks[:, 0]),
-            "y": theme.strokes(specks[:, 1]),
-            "line": {"color": theme.INK, "width": 1.8},
-        },
-        dots
-        | {
-            "name": "missed",
-            "x": bands.x[miss],
-            "y": bands.outcomes[miss],
-            "marker": {"size": 6, "symbol": theme.MISSED_SYMBOL, "color": theme.MISSED},
-        },
-    ]
-
-
-def _band_range(panels: Sequence[Panel], ends: Floats) -> Floats:
-    """The outcomes' range with a margin, which no setting moves."""
-    bands, picture = panels[0].bands, panels[0].picture
-    values = np.concatenate([[] if bands is None else bands.outcomes, picture.members[:, 0]])
-    margin = 0.14 * np.ptp(values)
-    return np.array([values.min() - margin, values.max() + margin]) if margin else ends

@@ -30,7 +30,7 @@ def draw_3d(panels: Sequence[Panel], titles: list[str], ranges: Floats, units: F
         layout[f"scene{suffix(i)}"] = axes | {
             "domain": {"x": domain(i, len(panels)), "y": [0, 1]},
             "aspectmode": "manual",
-            "aspectratio": dict(zip("xyz", (1.2 * spans / spans.max()).tolist(), strict=True)),
+            "aspectratio": dict(zip("xyz", (1.05 * spans / spans.max()).tolist(), strict=True)),
             "camera": {"eye": {"x": 1.4, "y": 1.05, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.16}},
         }
     return theme.figure(traces, margin={"l": 8, "r": 12, "t": 30, "b": 0}, **layout)
@@ -63,7 +63,7 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
         "cmin": 0,
         "cmax": len(palette) - 1,
         "showscale": False,
-        "opacity": 0.3 if count <= 6 else 0.2,
+        "opacity": 0.3 if count <= 6 else 0.2 if count <= 15 else 0.11,
         "flatshading": picture.is_box,
         "lighting": {"ambient": 0.8, "diffuse": 0.45, "specular": 0.25, "roughness": 0.5},
         "hoverinfo": "skip",

@@ -138,8 +138,8 @@ class EllipsoidUnions:
     def volume_error(self, tolerance: float = measure.TOLERANCE) -> Floats:
         return self._precise(as_positive(tolerance, "The tolerance")).errors.copy()
 
-    def rough_volume(self) -> Volumes:
-        return self._with_unbounded(measure.rough_volume(self._pieces))
+    def rough_volume(self, tolerance: float = measure.MEAN_TOLERANCE) -> Volumes:
+        return self._with_unbounded(measure.rough_volume(self._pieces, tolerance))
 
     def bounds(self) -> Floats:
         reach = self.radii[:, :, None] * np.linalg.norm(self.nested.factors, axis=-1)

@@ -46,17 +46,17 @@ def precise_volume(pieces: Pieces, tolerance: float) -> Volumes:
     return Volumes(values, spread / np.sqrt(rounds))
 
 
-def rough_volume(pieces: Pieces) -> Volumes:
-    """Volumes from as few points as leave their mean within `MEAN_TOLERANCE`."""
+def rough_volume(pieces: Pieces, tolerance: float) -> Volumes:
+    """Volumes from as few points as leave their mean within `tolerance`."""
     n, _, d = pieces.centres.shape
     if d == 1:
         return precise_volume(pieces, TOLERANCE)
     values, spread = _sample(pieces, np.ones(n, dtype=np.int64), 0)
     total = values.sum()
-    if not 0 < total < np.inf or np.linalg.norm(shares := spread / total) <= MEAN_TOLERANCE:
+    if not 0 < total < np.inf or np.linalg.norm(shares := spread / total) <= tolerance:
         return Volumes(values, spread)
     # Neyman's allocation: more rounds for the cases that carry the error.
-    rounds = np.clip(np.ceil(shares * shares.sum() / MEAN_TOLERANCE**2), 1, _MOST_ROUNDS).astype(np.int64)
+    rounds = np.clip(np.ceil(shares * shares.sum() / tolerance**2), 1, _MOST_ROUNDS).astype(np.int64)
     more, _ = _sample(pieces, rounds - 1, 1)
     return Volumes((values + more * (rounds - 1)) / rounds, spread / np.sqrt(rounds))
 
@@ -103,7 +103,7 @@ def _sample_chunk(
 
 @functools.lru_cache(maxsize=4)
 def _ball_points(d: int) -> np.ndarray:
-    """(blocks, max(d, 3), POINTS): independent, evenly spread blocks whose every point is uniform in the ball.
+    """(blocks, max(d, 3), POINTS): independent, evenly spread blocks of uniform points in the ball.
 
     Each is a randomly shifted lattice in polar coordinates. Above 3-d only the radii are spread evenly.
     """

@@ -68,3 +68,4 @@ def _advise(study: Study, best: int | None) -> None:
 def _set_k(k: float) -> None:
     st.session_state["k"] = round(k)
     st.session_state["tuned"] = False
+    st.rerun()  # the sidebar too, not only the part that was clicked

@@ -12,7 +12,7 @@ from cp4gen.plots import theme
 from cp4gen.plots.theme import Figure
 
 _SCRIPT = (files("cp4gen.ui") / "chart.js").read_text(encoding="utf-8")
-_STYLE = ".cp-chart { width: 100%; overflow: hidden } .cp-clicks .nsewdrag { cursor: pointer !important }"
+_STYLE = ".cp-chart { width: 100%; contain: strict } .cp-clicks .nsewdrag { cursor: pointer !important }"
 _LIBRARY = str(files("plotly") / "package_data")
 _COLOURS = [(theme.INK, "--st-text-color"), (theme.PAPER, "--st-background-color")]
 _CONFIG = {

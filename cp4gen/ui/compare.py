@@ -11,10 +11,10 @@ from cp4gen.analysis.verdict import verdict
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.forecasts import outcomes_of
 from cp4gen.plots import theme
+from cp4gen.plots.bands import Along
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.rivals import stack_captions
 from cp4gen.plots.sets import draw_sets
-from cp4gen.plots.sets_1d import Along
 from cp4gen.plots.theme import Figure
 from cp4gen.plots.tradeoffs import draw_tradeoffs
 from cp4gen.ui import compare_table, explore

@@ -19,14 +19,17 @@ def keep_within(key: str, low: int, high: int) -> None:
         st.session_state[key] = min(max(value, low), high)
 
 
+def case_number(n: int) -> int:
+    """The test case shown, counting from 0."""
+    keep_within("case", 1, n)
+    number: int = st.number_input("Case", 1, n, 1, key="case", width=170, **LINKED)
+    return number - 1
+
+
 def choose_case(study: Study, method: Method | None = None) -> int:
     """Step through the test cases, or jump. Call it inside a horizontal container."""
     n = len(study.parts.test)
-    keep_within("case", 1, n)
-    st.markdown("Case", width="content")
-    number: int = st.number_input(
-        "Test case", 1, n, 1, key="case", label_visibility="collapsed", width=130, **LINKED
-    )
+    case = case_number(n)
     misses = np.flatnonzero(study.trial(method).test_scores > study.threshold(method)) + 1
 
     def go(jump: str) -> None:
@@ -42,7 +45,7 @@ def choose_case(study: Study, method: Method | None = None) -> int:
     st.button("Random", on_click=go, args=("random",))
     st.button("Next miss", on_click=go, args=("miss",), disabled=not misses.size)
     st.button("Largest set", on_click=go, args=("largest",))
-    return number - 1
+    return case
 
 
 def choose_outputs(study: Study) -> list[int]:

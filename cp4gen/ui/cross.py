@@ -18,9 +18,9 @@ from cp4gen.datasets.forest import ForestSampler
 from cp4gen.forecasts import outcomes_of
 from cp4gen.methods import CP4Gen
 from cp4gen.plots import theme
+from cp4gen.plots.bands import Along
 from cp4gen.plots.cross import draw_cross_1d, draw_cross_2d
 from cp4gen.plots.panel import Panel
-from cp4gen.plots.sets_1d import Along
 from cp4gen.plots.theme import number, percent
 from cp4gen.sets import NestedSets
 from cp4gen.ui import cache, levels

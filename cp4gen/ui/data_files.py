@@ -52,6 +52,7 @@ def problem() -> None:
     if attempt is None or not attempt.problem:
         return
     notice(attempt.problem, "error")
+    st.html("<style>.st-key-upload-problem { display: none }</style>")  # the sidebar need not repeat it
     if found := data_mapping.contents_of(attempt.request, "path"):
         preview(found.preview, 4)
     with st.container(horizontal=True, vertical_alignment="center"):

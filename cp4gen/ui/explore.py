@@ -12,11 +12,11 @@ from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.fitters import FITTERS
 from cp4gen.forecasts import outcomes_of
 from cp4gen.plots import theme
+from cp4gen.plots.bands import Along
 from cp4gen.plots.curves import Curve, Level
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.play import draw_play
 from cp4gen.plots.sets import draw_sets
-from cp4gen.plots.sets_1d import Along
 from cp4gen.plots.theme import Figure, number, percent
 from cp4gen.sets import Method, PredictionSets
 from cp4gen.ui import sweeps
@@ -30,7 +30,8 @@ _MEAN = "ensemble mean"
 
 def headline(study: Study) -> None:
     ours, theirs = study.measure(), study.measure(study.pcp)
-    lead(comparison(study, ours, theirs))
+    low = ours["coverage"] < ours["coverage_low"]
+    lead(comparison(study, ours, theirs), "Coverage is lower than chance gives in 39 splits of 40." * low)
     cards([_card(study, study.method, ours), _card(study, study.pcp, theirs)])
 
 
@@ -60,10 +61,7 @@ def choose_along(study: Study) -> tuple[str, Floats]:
     test = study.parts.test
     features = test.features
     options = list(dict.fromkeys([*(["x"] if "x" in features else []), _MEAN, *features]))
-    st.markdown("Along", width="content")
-    name = st.selectbox(
-        "Lay the cases out by", options, key="along", label_visibility="collapsed", width=150, **LINKED
-    )
+    name = st.selectbox("Along", options, key="along", width=195, **LINKED)
     if name in features:
         return name, features[name].to_numpy()
     return name, study.cached("means", compute=lambda: np.nanmean(test.ensembles[:, :, 0], axis=1))

@@ -20,7 +20,7 @@ from cp4gen.plots.sets import draw_sets
 from cp4gen.plots.theme import number
 from cp4gen.ui import cache, downloads, levels
 from cp4gen.ui.chart import chart
-from cp4gen.ui.controls import LINKED, choose_outputs, keep_within
+from cp4gen.ui.controls import LINKED, case_number, choose_outputs
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import Stat, aside, cards, lead, notice
 
@@ -145,13 +145,8 @@ def _case(study: Study, control: RiskControl, losses: Floats) -> None:
             costly[np.searchsorted(costly, st.session_state["case"], "right") % len(costly)]
         )
 
-    keep_within("case", 1, len(test))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("Test case", width="content")
-        case = st.number_input(
-            "Test case", 1, len(test), 1, key="case", label_visibility="collapsed", width=130, **LINKED
-        )
-        case -= 1
+        case = case_number(len(test))
         st.button("Next loss", on_click=go, disabled=not costly.size)
         outputs = choose_outputs(study)
     picture = picture_of(

@@ -9,7 +9,7 @@ from cp4gen.errors import InputError
 from cp4gen.fitters import FITTERS
 from cp4gen.forecasts import Forecasts
 from cp4gen.methods.cp4gen import CP4Gen, nugget_advice
-from cp4gen.ui import cache, sources, tuning
+from cp4gen.ui import cache, live, sources, tuning
 from cp4gen.ui.controls import LINKED, keep_within
 from cp4gen.ui.study import Parts, Study
 from cp4gen.ui.text import aside, counted, notice
@@ -34,6 +34,7 @@ _NUGGETS = [f"1e-{power}" for power in range(9, 0, -1)]
 def sidebar() -> Study:
     """Draw the controls and return what they describe. Settings that fail are explained on the page."""
     problems: list[str] = []
+    live.forget()
     with st.sidebar:
         top, middle = st.container(), st.container()
         dials, folded = st.container(), st.expander("Split, scale and nugget")
@@ -78,6 +79,7 @@ def _method_controls(members: int) -> tuple[int, str, float]:
         most,
         3,
         key="k",
+        on_change=live.refresh,
         disabled=members == 1 or tuned,
         help=f"A set has at most K pieces. At K = M, here {counted(members, 'member')}, CP4Gen is PCP.",
         **LINKED,
@@ -89,6 +91,7 @@ def _method_controls(members: int) -> tuple[int, str, float]:
         0.1,
         0.01,
         key="alpha",
+        on_change=live.refresh,
         help="A set should hold the outcome with probability 1 − α, the target.",
         **LINKED,
     )

@@ -5,11 +5,11 @@ import shapely
 
 from cp4gen import PCP, CP4Gen, generate, sweep_k
 from cp4gen.analysis.pictures import bands_of, picture_of
+from cp4gen.plots.bands import Along
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.play import draw_play
 from cp4gen.plots.sets import draw_sets
-from cp4gen.plots.sets_1d import Along
 
 NAMES = ["<b>x</b>", "$y$", "z"]
 

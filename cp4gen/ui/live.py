@@ -37,7 +37,9 @@ def forget() -> None:
 
 def refresh() -> None:
     """The callback of K and alpha. If anything else has changed too, the whole app reruns as usual."""
-    if not st.session_state.get("tuned") and st.session_state.get("_live") == _everything_else():
+    # Only a browser keeps the rest of the page, and the Tuned switch has a button that follows alpha.
+    possible = st.context.url and not st.session_state.get("tuned")
+    if possible and st.session_state.get("_live") == _everything_else():
         st.rerun(_PART)
 
 

@@ -11,6 +11,7 @@ from cp4gen.plots.theme import Figure
 from cp4gen.ui import explore, sweeps
 from cp4gen.ui.chart import chart
 from cp4gen.ui.dataset import Dataset
+from cp4gen.ui.one_case import Shown
 from cp4gen.ui.sources import DEFAULT, GENERATOR_TITLES
 from cp4gen.ui.study import Parts, Study
 
@@ -28,7 +29,7 @@ def figures(title: str, k: int, alpha: float, case: int) -> tuple[Figure, Figure
         [curve], [Level("PCP", "PCP", study.measure(study.pcp))], k, 30, alpha, study.size_word
     )
     gc.freeze()
-    return explore.sets_figure(study, case - 1, list(range(d)), along), curves
+    return explore.sets_figure(study, Shown(case - 1, list(range(d)), along)), curves
 
 
 st.set_page_config(layout="wide", initial_sidebar_state=290)

@@ -3,22 +3,15 @@
 import streamlit as st
 
 from cp4gen.ui import compare
-from cp4gen.ui.controls import LINKED
+from cp4gen.ui.controls import switch
 from cp4gen.ui.shell import current_study, explain_whole_space
 
 SIDE_BY_SIDE, ALL_METHODS, CROSS = VIEWS = "Side by side", "All methods", "Cross conformal"
 
 study = current_study()
 bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-view = bar.segmented_control(
-    "View",
-    VIEWS,
-    default=SIDE_BY_SIDE,
-    required=True,
-    key="comparing",
-    label_visibility="collapsed",
-    **LINKED,
-)
+with bar:
+    view = switch("View", VIEWS, "comparing")
 
 if view == CROSS:
     from cp4gen.ui import cross

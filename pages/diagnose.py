@@ -3,9 +3,8 @@
 import streamlit as st
 
 from cp4gen.ui import diagnose, diagnose_groups, diagnose_remedy, drift
-from cp4gen.ui.levels import switch
+from cp4gen.ui.controls import choose_question
 from cp4gen.ui.shell import current_study, explain_whole_space
-from cp4gen.ui.text import aside
 
 VIEWS = {
     "Overall": ("Is coverage what was promised?", diagnose.overall),
@@ -16,9 +15,7 @@ VIEWS = {
 }
 
 study = current_study()
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    question, show = VIEWS[switch("Question", list(VIEWS), "check")]
-    aside(question)
+show = choose_question(VIEWS, "check")
 with st.container(key="warnings"):
     if show is not diagnose.probabilities:
         explain_whole_space(study)

@@ -3,9 +3,8 @@
 import streamlit as st
 
 from cp4gen.ui import drift, risk_categories, risk_sets, risk_warnings
-from cp4gen.ui.levels import switch
+from cp4gen.ui.controls import choose_question
 from cp4gen.ui.shell import current_study
-from cp4gen.ui.text import aside
 
 VIEWS = {
     "Sets": ("How large must the sets be to keep a loss low?", risk_sets.show),
@@ -14,9 +13,7 @@ VIEWS = {
 }
 
 study = current_study()
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    question, show = VIEWS[switch("Question", list(VIEWS), "control")]
-    aside(question)
+show = choose_question(VIEWS, "control")
 with st.container(key="warnings"):
     drift.warn(study)
 show(study)

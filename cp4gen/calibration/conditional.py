@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_floats, as_share, frozen
 from cp4gen._saving import dumps, saved_as, write_atomically
+from cp4gen._words import counted
 from cp4gen.calibration.feature_map import FeatureMap
 from cp4gen.calibration.predictor import Guarantee, Schema, calibration_cases, check_parts, scores_of
 from cp4gen.calibration.quantile_program import conditional_thresholds
@@ -158,7 +159,7 @@ class ConditionalPredictor:
         column, count = self.feature_map.columns[0], np.count_nonzero(self.features[:, 0] == row[0])
         group = f"The group {groups[int(row[0])]} of {column}" if row[0] >= 0 else f"This case's {column}"
         return (
-            f"{group} has {count} calibration case{'' if count == 1 else 's'}, and {needed}. "
+            f"{group} has {counted(count, 'calibration case')}, and {needed}. "
             "Merge groups, add cases or raise alpha."
         )
 

@@ -16,7 +16,7 @@ class Shape(NamedTuple):
     noise: float
 
     def inputs(self, random: np.random.Generator, n: int) -> Floats:
-        return self.noise * random.standard_normal(n) + random.choice(self.across, n)
+        return np.asarray(self.noise * random.standard_normal(n) + random.choice(self.across, n))
 
     def truth(self, x: Floats) -> Mixture:
         distances = ((x[:, None] - self.across) / self.noise) ** 2

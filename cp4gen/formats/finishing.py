@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from cp4gen._arrays import complete_members
+from cp4gen._words import counted
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
-from cp4gen.formats.layout import Cases, Layout, counted, find, listed, some
+from cp4gen.formats.layout import Cases, Layout, find, listed, some
 from cp4gen.formats.limits import check_values
 
 

@@ -5,11 +5,12 @@ import re
 import numpy as np
 
 from cp4gen._arrays import Bools
+from cp4gen._words import counted
 from cp4gen.errors import InputError
 from cp4gen.formats import names
 from cp4gen.formats.families import numbered_families
 from cp4gen.formats.grid import Grid, has_fractions
-from cp4gen.formats.layout import counted, some
+from cp4gen.formats.layout import some
 
 _TOTAL = r"(?i)(grand )?(totals?|sum|mean|average):?"
 ALL = slice(None)

@@ -93,7 +93,3 @@ def some(names: Iterable[object], most: int = 6) -> str:
     """The first few names, for a message."""
     shown = [text if len(text := str(name)) <= 60 else text[:59] + "…" for name in names]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * int(count != 1)}"

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from cp4gen._arrays import Bools, Floats
+from cp4gen._words import counted
 from cp4gen.errors import InputError
 from cp4gen.formats import header, names
 from cp4gen.formats.dates import from_serials, iso_dates, spelled_as_dates
 from cp4gen.formats.grid import Cells, Grid, grid_of
-from cp4gen.formats.layout import Layout, counted, some
+from cp4gen.formats.layout import Layout, some
 
 
 @dataclass(frozen=True)

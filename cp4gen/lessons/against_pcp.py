@@ -5,6 +5,7 @@ import functools
 
 import numpy as np
 
+from cp4gen._words import counted
 from cp4gen.analysis.sweep import recommended_k, sweep_k
 from cp4gen.lessons.drawing import axis, dots, line, over_chart
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
@@ -54,8 +55,8 @@ def run(seed: int, data: str, members: int) -> Scene:
         ),
         over_chart(sets, "Mean area", curves, *chart),
         answer,
-        f"With {members} members the mean area is {number(ours)} for CP4Gen, in at most {k} "
-        f"piece{'s' * (k > 1)}, and {number(theirs)} for PCP, in {members}. "
+        f"With {members} members the mean area is {number(ours)} for CP4Gen, in at most "
+        f"{counted(k, 'piece')}, and {number(theirs)} for PCP, in {members}. "
         + (
             f"PCP is clearly smaller at M = {', '.join(wins)}."
             if wins

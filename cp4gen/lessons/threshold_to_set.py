@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cp4gen._words import counted
 from cp4gen.analysis.pictures import picture_of
 from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.lessons.drawing import axis, dots, line, with_chart
@@ -48,7 +49,7 @@ def run(seed: int, target: int) -> Scene:
         with_chart(left, 0.7, "Intervals", [*curves, marker], *chart),
         GUESSES[2 if steps.min() < 0 < steps.max() else int(steps.min() < 0)],
         f"At a {target}% target, {pieces[now, case]} of the 4 Gaussians reach the level. They form "
-        f"{intervals[now, case]} interval{'s' * int(intervals[now, case] != 1)} of total length "
+        f"{counted(int(intervals[now, case]), 'interval')} of total length "
         f"{theme.number(length)}. A lower level only ever adds points, so the sets are nested.",
         {"pieces": pieces[now, case], "intervals": intervals[now, case], "length": length},
         setup,

@@ -11,6 +11,9 @@ from plotly.io.json import to_json_plotly
 from cp4gen.plots import theme
 from cp4gen.plots.theme import Figure
 
+# The height of a chart that shares the screen with a row of controls, a sentence and cards.
+TALL = "max(320px, 100vh - 400px)"
+
 _SCRIPT = (files("cp4gen.ui") / "chart.js").read_text(encoding="utf-8")
 _STYLE = ".cp-chart { width: 100%; contain: strict } .cp-clicks .nsewdrag { cursor: pointer !important }"
 _LIBRARY = str(files("plotly") / "package_data")

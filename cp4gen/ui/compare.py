@@ -3,26 +3,20 @@
 import pandas as pd
 import streamlit as st
 
-from cp4gen._arrays import Floats
+from cp4gen._words import counted
 from cp4gen.analysis.compare import ORACLE, Comparison
-from cp4gen.analysis.pictures import bands_of
 from cp4gen.analysis.splitting import given_test
 from cp4gen.analysis.verdict import verdict
 from cp4gen.calibration.ranks import cases_needed
-from cp4gen.forecasts import outcomes_of
-from cp4gen.plots import theme
-from cp4gen.plots.bands import Along
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.rivals import stack_captions
-from cp4gen.plots.sets import draw_sets
-from cp4gen.plots.theme import Figure
 from cp4gen.plots.tradeoffs import draw_tradeoffs
-from cp4gen.ui import compare_table, explore
+from cp4gen.ui import compare_table, one_case
 from cp4gen.ui.chart import chart
 from cp4gen.ui.contest import TUNED, Contest, label_of
-from cp4gen.ui.controls import LINKED, choose_case, choose_outputs
+from cp4gen.ui.controls import LINKED
 from cp4gen.ui.study import Study
-from cp4gen.ui.text import aside, counted, lead, notice
+from cp4gen.ui.text import aside, lead, notice
 
 MOST_SIDE_BY_SIDE = 4
 _ALPHAS = 0.5, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02
@@ -64,17 +58,14 @@ def side_by_side(contest: Contest) -> None:
             return
         if len(chosen) > MOST_SIDE_BY_SIDE:
             notice("Only the last four picked fit side by side. “All methods” has them all.")
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        case = choose_case(study, contest.method(labels[0]))
-        aside(explore.case_labels(study, case))
-        outputs = choose_outputs(study)
-        along = explore.choose_along(study) if study.dimensions == 1 else None
-    figure = _sets_figure(contest, labels, case, outputs, along)
-    viewpoint = study.parts.key, tuple(outputs), case if len(outputs) < 3 else None, along and along[0]
+    with one_case.bar():
+        shown = one_case.choose(study, contest.method(labels[0]))
+    figure = stack_captions(one_case.figure(study, shown, [_panel(contest, shown, name) for name in labels]))
+    viewpoint = shown.viewpoint(study), len(labels)
     height = f"max(300px, 100vh - {350 + 26 * len(labels)}px)"
-    if len(outputs) == 3:  # a scene is as wide as it is tall, and would be cut off in a narrow panel
+    if len(shown.outputs) == 3:  # a scene is as wide as it is tall, and would be cut off in a narrow panel
         height = f"min({height}, (100vw - 350px) / {len(labels)} + 70px)"
-    chart(figure, "rivals", height, label="Each method's set for one case", view=(viewpoint, len(labels)))
+    chart(figure, "rivals", height, label="Each method's set for one case", view=viewpoint)
     with sentence:
         comparison = contest.compare({label: entrants[label] for label in labels}, study.alpha)
         lead(verdict(comparison))
@@ -116,23 +107,13 @@ def _by_target(contest: Contest, names: list[str]) -> pd.DataFrame:
     return pd.DataFrame.from_dict(volumes, orient="index", columns=names)
 
 
-def _sets_figure(
-    contest: Contest, labels: list[str], case: int, outputs: list[int], along: tuple[str, Floats] | None
-) -> Figure:
-    study, panels = contest.study, []
-    for label in labels:
-        method = contest.method(label)
-        nested, threshold = study.trial(method).nested, study.threshold(method)
-        one = nested[case].at(threshold)
-        size = f"{theme.size_word(study.dimensions)} {theme.number(one.volume()[0])}"
-        k = getattr(getattr(method, "method", method), "k", None)
-        title = f"<b>{label}</b>{f', K = {k}' * bool(k)}{', shadow' * (len(outputs) < study.dimensions)}"
-        title += f"<br>{size}, {counted(int(one.complexity()[0]), 'piece')}"
-        bands = along and bands_of(nested, threshold, along[1], outcomes_of(study.parts.test))
-        panels.append(Panel(study.picture(case, method, outputs), label, title, bands))
-    here = along and Along(along[0], float(along[1][case]))
-    figure = draw_sets(panels, [study.axis_names[j] for j in outputs], units=study.units(outputs), along=here)
-    return stack_captions(figure)
+def _panel(contest: Contest, shown: one_case.Shown, label: str) -> Panel:
+    study, method = contest.study, contest.method(label)
+    k = getattr(getattr(method, "method", method), "k", None)
+    title = (
+        f"<b>{label}</b>{f', K = {k}' * bool(k)}{', shadow' * (len(shown.outputs) < study.dimensions)}<br>"
+    )
+    return one_case.panel(study, shown, method, label, title)
 
 
 def _table(contest: Contest, table: pd.DataFrame, more: str = "") -> None:

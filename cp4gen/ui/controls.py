@@ -1,12 +1,14 @@
 """Controls that several pages use."""
 
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
-import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from cp4gen.sets import Method
-from cp4gen.ui.study import Study
+from cp4gen.ui.text import aside
+
+_View = TypeVar("_View")
 
 # A widget with these keeps its value in the link and across pages. Its key names the parameter.
 LINKED: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
@@ -19,48 +21,48 @@ def keep_within(key: str, low: int, high: int) -> None:
         st.session_state[key] = min(max(value, low), high)
 
 
-def case_number(n: int) -> int:
-    """The test case shown, counting from 0."""
-    keep_within("case", 1, n)
-    number: int = st.number_input("Case", 1, n, 1, key="case", width=170, **LINKED)
-    return number - 1
+def row() -> DeltaGenerator:
+    """For controls whose labels stand above them."""
+    return st.container(horizontal=True, vertical_alignment="bottom")
 
 
-def choose_case(study: Study, method: Method | None = None) -> int:
-    """Step through the test cases, or jump. Call it inside a horizontal container."""
-    n = len(study.parts.test)
-    case = case_number(n)
-    misses = np.flatnonzero(study.trial(method).test_scores > study.threshold(method)) + 1
-
-    def go(jump: str) -> None:
-        here = st.session_state["case"]
-        if jump == "random":
-            there = (here + np.random.default_rng().integers(max(n - 1, 1))) % n + 1
-        elif jump == "miss":
-            there = misses[np.searchsorted(misses, here, side="right") % len(misses)]
-        else:
-            there = _largest(study, method) + 1
-        st.session_state["case"] = int(there)
-
-    st.button("Random", on_click=go, args=("random",))
-    st.button("Next miss", on_click=go, args=("miss",), disabled=not misses.size)
-    st.button("Largest set", on_click=go, args=("largest",))
-    return case
-
-
-def choose_outputs(study: Study) -> list[int]:
-    """The outputs to draw. Above three, the viewer picks two or three to see the sets' shadows on."""
-    names = list(study.parts.data.outputs)
-    if len(names) <= 3:
-        return list(range(len(names)))
-    with st.popover("Outputs"):
-        chosen = st.multiselect(
-            "Draw shadows on", names, names[:2], max_selections=3, key="outputs", **LINKED
-        )
-    return [names.index(name) for name in list(dict.fromkeys([*chosen, *names]))[: max(2, len(chosen))]]
+def switch(
+    label: str,
+    options: Sequence[str],
+    key: str,
+    start: int = 0,
+    *,
+    hint: str | None = None,
+    on_change: Callable[[], None] | None = None,
+) -> str:
+    """One of a few options. Only a switch with a hint shows its label."""
+    chosen: str = st.segmented_control(
+        label,
+        options,
+        default=options[start],
+        required=True,
+        key=key,
+        help=hint,
+        on_change=on_change,
+        label_visibility="visible" if hint else "collapsed",
+        **LINKED,
+    )
+    return chosen
 
 
-def _largest(study: Study, method: Method | None) -> int:
-    sets = study.trial(method).nested.at(study.threshold(method))
-    leaders = np.argsort(-sets.rough_volume().values, kind="stable")[:30]
-    return int(leaders[sets[leaders].volume().argmax()])
+def choose_question(views: Mapping[str, tuple[str, _View]], key: str) -> _View:
+    """`views` gives each short name its question and the view that answers it."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        question, view = views[switch("Question", list(views), key)]
+        aside(question)
+    return view
+
+
+def menu(label: str, options: Sequence[str], key: str, *, hint: str | None = None) -> str:
+    """A choice among the data's columns. One left at its default follows the default of new data."""
+    defaults = st.session_state.setdefault("_defaults", {})
+    if defaults.get(key, options[0]) != options[0] and st.session_state.get(key) == defaults[key]:
+        st.session_state[key] = options[0]
+    defaults[key] = options[0]
+    chosen: str = st.selectbox(label, options, key=key, help=hint, width=300, **LINKED)
+    return chosen

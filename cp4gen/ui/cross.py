@@ -23,8 +23,8 @@ from cp4gen.plots.cross import draw_cross_1d, draw_cross_2d
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.theme import number, percent
 from cp4gen.sets import NestedSets
-from cp4gen.ui import cache, levels
-from cp4gen.ui.chart import chart
+from cp4gen.ui import cache, controls
+from cp4gen.ui.chart import TALL, chart
 from cp4gen.ui.controls import LINKED, keep_within
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import Stat, aside, cards, lead, notice
@@ -60,9 +60,9 @@ def show(study: Study) -> None:
     if len(y) - tested <= _LEAST_ROWS:
         notice(f"The table has {len(y)} rows with an outcome: too few to learn from and test. Add rows.")
         return
-    bar = levels.controls()
+    bar = controls.row()
     with bar:
-        name = levels.switch(
+        name = controls.switch(
             "Procedure", list(_FOLDS), "folds", hint="The generator is fitted once for each fold."
         )
         most = min(len(y) - tested, _MOST_JACKKNIFE_ROWS if _FOLDS[name] == "loo" else _MOST_ROWS)
@@ -217,4 +217,4 @@ def _draw(study: Study, fits: _Fits, sets: CrossSets, name: str, case: int, meth
         panels = [panel._replace(bands=each) for panel, each in zip(panels, bands, strict=True)]
         along = Along("x" if study.dataset.generator else "ensemble mean", x[case])
         figure = draw_cross_1d(panels, study.axis_names[0], along)
-    chart(figure, "cross", levels.TALL, label="Both procedures' sets", view=(study.parts.key, case))
+    chart(figure, "cross", TALL, label="Both procedures' sets", view=(study.parts.key, case))

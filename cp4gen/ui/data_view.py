@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from cp4gen._words import counted
 from cp4gen.analysis.data_checks import Finding, against_outcomes, findings
 from cp4gen.analysis.splitting import given_test
 from cp4gen.forecasts import has_outcome
@@ -16,7 +17,7 @@ from cp4gen.ui.shell import explain_whole_space
 from cp4gen.ui.sidebar import BY_GROUPS, FILE_ORDER, IN_TIME, SPLITS
 from cp4gen.ui.study import Study
 from cp4gen.ui.tables import preview, telling_labels
-from cp4gen.ui.text import aside, counted, lead, notice
+from cp4gen.ui.text import aside, lead, notice
 
 _MOST_OUTPUTS, _MOST_ROWS, _MOST_STRIPES = 5, 500, 600
 GRAVE = "code", "flat"

@@ -3,17 +3,18 @@
 import numpy as np
 import streamlit as st
 
+from cp4gen._words import counted
 from cp4gen.analysis import diagnostics
 from cp4gen.analysis.events import exceedances
 from cp4gen.calibration.ranks import coverage_band
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import draw_coverage_curve, draw_differences, draw_splits
 from cp4gen.plots.theme import percent
-from cp4gen.ui import levels
-from cp4gen.ui.chart import chart
+from cp4gen.ui import controls, levels
+from cp4gen.ui.chart import TALL, chart
 from cp4gen.ui.drift import LEVEL, p_value
 from cp4gen.ui.study import Study
-from cp4gen.ui.text import Stat, aside, cards, counted, lead
+from cp4gen.ui.text import Stat, aside, cards, lead
 
 
 def overall(study: Study) -> None:
@@ -53,7 +54,7 @@ def overall(study: Study) -> None:
 
 def probabilities(study: Study) -> None:
     data = study.parts.observed
-    with levels.controls():
+    with controls.row():
         output = levels.choose_output(study)
         start = levels.high_level(study, output)
         typed, level = levels.level_input(study, "Above the level", f"chance-{output}", start)
@@ -88,7 +89,7 @@ def probabilities(study: Study) -> None:
     )
     across = "cases, from the lowest share of members above the level to the highest"
     figure = draw_differences(found, "Events less their chances", across, "running sum ÷ cases", colour)
-    chart(figure, "exceedance", levels.TALL, label="Cumulative differences of events and their chances")
+    chart(figure, "exceedance", TALL, label="Cumulative differences of events and their chances")
     aside(
         "Where the line rises, the event came more often than the members said; where it falls, less often. "
         "This judges the raw ensemble, not the sets, and takes the cases as independent."

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen._arrays import Bools
+from cp4gen._words import counted
 from cp4gen.analysis import diagnostics
 from cp4gen.analysis.diagnostics.strata import as_groups, binned, periods, time_columns
 from cp4gen.calibration.variables import summary_names, variable
@@ -15,11 +16,11 @@ from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_strata
 from cp4gen.plots.theme import percent
-from cp4gen.ui import levels
+from cp4gen.ui import controls, levels
 from cp4gen.ui.chart import chart
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.study import Study
-from cp4gen.ui.text import aside, counted, lead
+from cp4gen.ui.text import aside, lead
 
 SIZE, SLAB, WET_DRY = "set size", "worst slab of all features", "outcome of {}: zero or not"
 MOST_GROUPS = 100
@@ -31,8 +32,8 @@ def show(study: Study) -> None:
     covered, groupings = study.trial().test_scores <= study.threshold(), _groupings(study)
     options = list(groupings)
     options.insert(options.index(SIZE) + 1, SLAB)
-    with levels.controls():
-        by = levels.menu("Group the test cases by", options, "by")
+    with controls.row():
+        by = controls.menu("Group the test cases by", options, "by")
         fixed = by == SLAB or by.endswith("zero or not") or by in category_columns(study)
         bins = st.number_input("Bins", 2, 20, 5, key="bins", width=130, disabled=fixed, **LINKED)
     footnote = "The promise is about all cases together. Remedy extends it to groups known in advance."

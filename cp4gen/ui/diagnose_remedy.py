@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen._arrays import Floats
+from cp4gen._words import counted
 from cp4gen.analysis import diagnostics
 from cp4gen.analysis.diagnostics.strata import as_groups, binned
 from cp4gen.calibration.conditional import ConditionalPredictor
@@ -15,12 +16,12 @@ from cp4gen.errors import InputError
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_strata, draw_volumes
 from cp4gen.plots.theme import number, percent
-from cp4gen.ui import downloads, levels
-from cp4gen.ui.chart import chart
+from cp4gen.ui import controls, downloads, levels
+from cp4gen.ui.chart import TALL, chart
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.diagnose_groups import MOST_GROUPS, category_columns, number_columns
 from cp4gen.ui.study import Study
-from cp4gen.ui.text import Stat, aside, cards, counted, lead, notice
+from cp4gen.ui.text import Stat, aside, cards, lead, notice
 
 _KINDS = "Groups", "Linear", "Spline"
 _HINT = (
@@ -33,7 +34,7 @@ _ONLY_KNOWN = (
 
 
 def show(study: Study) -> None:
-    bar = levels.controls()
+    bar = controls.row()
     with bar:
         recipe = _choose(study)
     key = "conditional", study.method, study.alpha, recipe
@@ -72,10 +73,10 @@ def show(study: Study) -> None:
     (left, right), across = st.columns(2), levels.axis_name(study, column)
     with left:
         figure = draw_strata(strata, study.alpha, "Coverage of the test cases", across)
-        chart(figure, "remedy", levels.TALL, label="Coverage in each group, before and after")
+        chart(figure, "remedy", TALL, label="Coverage in each group, before and after")
     with right:
         figure = draw_volumes(strata, study.size_word, across)
-        chart(figure, "price", levels.TALL, label="Volume in each group, before and after")
+        chart(figure, "price", TALL, label="Volume in each group, before and after")
     aside(
         str(predictor.guarantee) + " The bins drawn carry no promise of their own." * (recipe.groups is None)
     )
@@ -83,7 +84,7 @@ def show(study: Study) -> None:
 
 def _choose(study: Study) -> FeatureMap:
     parts = study.parts
-    kind = levels.switch("Let the threshold vary by", _KINDS, "remedy", hint=_HINT).lower()
+    kind = controls.switch("Let the threshold vary by", _KINDS, "remedy", hint=_HINT).lower()
     gaps = [name for name, values in parts.observed.features.items() if not np.isfinite(values).all()]
     numeric = [name for name in number_columns(parts.observed) if name not in gaps]
     if kind == "linear":
@@ -101,7 +102,7 @@ def _choose(study: Study) -> FeatureMap:
     named = [] if kind == "spline" else category_columns(study)
     named = [name for name in named if variable(parts.observed, name).nunique() <= MOST_GROUPS]
     options = list(dict.fromkeys([*numeric, *named]))
-    column = levels.menu("Column", options, "given", hint=_ONLY_KNOWN)
+    column = controls.menu("Column", options, "given", hint=_ONLY_KNOWN)
     if column in named:
         return FeatureMap("groups", column)
     count = st.number_input(

@@ -14,8 +14,8 @@ from cp4gen.methods import CP4Gen
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_differences, draw_strata, draw_wealth
 from cp4gen.sets import Method
+from cp4gen.ui import controls
 from cp4gen.ui.chart import chart
-from cp4gen.ui.levels import controls, menu
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import aside, lead, notice
 
@@ -37,7 +37,7 @@ def warn(study: Study) -> None:
 
 
 def show(study: Study) -> None:
-    with controls():
+    with controls.row():
         name, order = _choose_order(study)
     checks, n = _checks(study, order), len(study.parts.calibration)
     _verdict(study, checks)
@@ -107,7 +107,7 @@ def _choose_order(study: Study) -> tuple[str, Order]:
     times = study.cached("time columns", compute=lambda: time_columns(study.parts.observed))
     orders: list[Order] = [*([] if _is_random(study) else [study.parts.splitting.order]), *times, True]
     options = {order if isinstance(order, str) else _FILE if order else _SPLIT: order for order in orders}
-    name = menu("Take the cases in the order of", list(options), "sequence")
+    name = controls.menu("Take the cases in the order of", list(options), "sequence")
     return name, options[name]
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen._arrays import Floats
+from cp4gen._words import counted
 from cp4gen.analysis.pictures import picture_of
 from cp4gen.errors import InputError
 from cp4gen.export.prediction import Prediction, predict
@@ -16,23 +17,24 @@ from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.point import draw_with_point
 from cp4gen.plots.theme import Figure, number
+from cp4gen.ui import one_case
 from cp4gen.ui.cache import cached
 from cp4gen.ui.chart import chart
-from cp4gen.ui.controls import keep_within
 from cp4gen.ui.export_job import Job
 from cp4gen.ui.tables import telling_labels
-from cp4gen.ui.text import aside, counted, lead, literal, notice
+from cp4gen.ui.text import aside, lead, literal, notice
 
 _MOST_TOLD = 3
 
 
 def show(job: Job) -> None:
     headline, labels = st.container(), shown_labels(job)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        case = _choose_case(job)
+    with one_case.bar():
+        case = one_case.case_number(len(job.cases.data), "export_case")
+        st.markdown(f"of {len(job.cases.data):,}", width="content")
         one = predict(job.predictor, job.cases.data[case])
         aside(", ".join(f"{name} {value}"[:40] for name, value in labels.iloc[case].items()))
-        outputs = _choose_outputs(list(one.data.outputs))
+        outputs = one_case.choose_outputs(one.data.outputs)
     with headline:
         lead(sentence(one), "The promise is for all outputs at once." * (len(one.data.outputs) > 1))
     picture = st.container()
@@ -106,25 +108,6 @@ def _range(low: float, high: float) -> str:
         return f"from {number(low)} to {number(high)}"
     decimals = max(0, 2 - int(np.floor(np.log10(high - low))))
     return f"from {low:,.{decimals}f} to {high:,.{decimals}f}".replace("-", "−")
-
-
-def _choose_case(job: Job) -> int:
-    n = len(job.cases.data)
-    keep_within("export_case", 1, n)
-    st.markdown("Case", width="content")
-    chosen = st.number_input(
-        "Case", 1, n, key="export_case", persist_state="session", label_visibility="collapsed", width=130
-    )
-    st.markdown(f"of {n:,}", width="content")
-    return int(chosen) - 1
-
-
-def _choose_outputs(names: list[str]) -> list[int]:
-    if len(names) <= 3:
-        return list(range(len(names)))
-    with st.popover("Outputs"):
-        chosen = st.multiselect("Draw shadows on", names, names[:2], max_selections=3)
-    return [names.index(name) for name in list(dict.fromkeys([*chosen, *names]))[: max(2, len(chosen))]]
 
 
 def _typed_point(one: Prediction) -> Floats | None:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from cp4gen._words import counted
 from cp4gen.analysis.data_checks import findings
 from cp4gen.export.prediction import predict
 from cp4gen.export.report import Section
@@ -11,7 +12,6 @@ from cp4gen.plots.theme import percent
 from cp4gen.ui import explore, export_case
 from cp4gen.ui.export_job import Job
 from cp4gen.ui.study import Study
-from cp4gen.ui.text import counted
 
 Rows = list[dict[str, float]]
 _MOST_CASES = 50

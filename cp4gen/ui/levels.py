@@ -1,47 +1,13 @@
-"""Controls that the Diagnose and Risk pages share: a row of them, a choice of question, and levels."""
-
-from collections.abc import Sequence
+"""Levels of an output, in the data's own units, for the Diagnose and Risk pages."""
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from cp4gen._arrays import Floats
 from cp4gen.calibration.variables import summary_names
 from cp4gen.forecasts import outcomes_of
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.study import Study
-
-TALL = "max(320px, 100vh - 400px)"
-
-
-def controls() -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="bottom")
-
-
-def switch(label: str, options: Sequence[str], key: str, start: int = 0, *, hint: str | None = None) -> str:
-    """One of a few options. Only a switch with a hint shows its label."""
-    chosen: str = st.segmented_control(
-        label,
-        options,
-        default=options[start],
-        required=True,
-        key=key,
-        help=hint,
-        label_visibility="visible" if hint else "collapsed",
-        **LINKED,
-    )
-    return chosen
-
-
-def menu(label: str, options: Sequence[str], key: str, *, hint: str | None = None) -> str:
-    """A choice among the data's columns. One left at its default follows the default of new data."""
-    defaults = st.session_state.setdefault("_defaults", {})
-    if defaults.get(key, options[0]) != options[0] and st.session_state.get(key) == defaults[key]:
-        st.session_state[key] = options[0]
-    defaults[key] = options[0]
-    chosen: str = st.selectbox(label, options, key=key, help=hint, width=300, **LINKED)
-    return chosen
 
 
 def choose_output(study: Study) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from cp4gen._words import counted
 from cp4gen.analysis.categories import ClassSets, class_sets
 from cp4gen.calibration.predictor import Guarantee
 from cp4gen.export.spreadsheet import csv_text
@@ -13,14 +14,14 @@ from cp4gen.forecasts import Forecasts
 from cp4gen.plots import theme
 from cp4gen.plots.risk import draw_class_cases, draw_class_counts
 from cp4gen.plots.theme import number, percent
-from cp4gen.ui import downloads, levels
-from cp4gen.ui.chart import chart
+from cp4gen.ui import controls, downloads, levels
+from cp4gen.ui.chart import TALL, chart
 from cp4gen.ui.study import Study
-from cp4gen.ui.text import Stat, aside, cards, counted, lead
+from cp4gen.ui.text import Stat, aside, cards, lead
 
 
 def show(study: Study) -> None:
-    parts, bar = study.parts, levels.controls()
+    parts, bar = study.parts, controls.row()
     with bar:
         output = levels.choose_output(study)
         usual = levels.usual_values(study, output)
@@ -71,10 +72,10 @@ def show(study: Study) -> None:
     left, right = st.columns([2, 1])
     with left:
         names = [f"{word}: {each}" for word, each in zip(words, ranges, strict=True)]
-        chart(draw_class_cases(sets, names, colour), "classes", levels.TALL, label="Some cases' class sets")
+        chart(draw_class_cases(sets, names, colour), "classes", TALL, label="Some cases' class sets")
     with right:
         figure = draw_class_counts(counts.sort_values("covered", ascending=False), colour)
-        chart(figure, "class-counts", levels.TALL, label="How often each set is given")
+        chart(figure, "class-counts", TALL, label="How often each set is given")
     promise = f"A new case's class is in its set with probability at least {1 - study.alpha:.0%}, on average."
     aside(f"A set holds every class with a large enough share of the members. {Guarantee(promise, n)}")
 

@@ -16,11 +16,10 @@ from cp4gen.errors import InputError
 from cp4gen.forecasts import outcomes_of
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.risk import BOUND_TITLES, COLOURS, draw_risk
-from cp4gen.plots.sets import draw_sets
 from cp4gen.plots.theme import number
-from cp4gen.ui import cache, downloads, levels
-from cp4gen.ui.chart import chart
-from cp4gen.ui.controls import LINKED, case_number, choose_outputs
+from cp4gen.ui import cache, downloads, one_case
+from cp4gen.ui.chart import TALL, chart
+from cp4gen.ui.controls import LINKED, row, switch
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import Stat, aside, cards, lead, notice
 
@@ -37,7 +36,7 @@ _TITLES = {
 
 
 def show(study: Study) -> None:
-    bar = levels.controls()
+    bar = row()
     with bar:
         loss = st.selectbox(
             "Loss", list(LOSSES), format_func=lambda name: LOSSES[name].title, key="loss", width=210, **LINKED
@@ -45,7 +44,7 @@ def show(study: Study) -> None:
         target = round(
             st.number_input("Target risk", 0.01, 0.9, 0.1, 0.01, key="risk", width=130, **LINKED), 4
         )
-        procedure = levels.switch(
+        procedure = switch(
             "Procedure", [name.upper() for name in PROCEDURES], "procedure", 1, hint=HINT
         ).lower()
         with st.popover("Settings"):
@@ -83,7 +82,7 @@ def show(study: Study) -> None:
     cards([(_TITLES[n].format(1 - c.delta), COLOURS[n], _stats(study, c, new)) for n, c in controls.items()])
     left, right = st.columns([1.1, 1])
     with left:
-        chart(draw_risk(controls, others, "loss"), "risk", levels.TALL, label="Risk against the threshold")
+        chart(draw_risk(controls, others, "loss"), "risk", TALL, label="Risk against the threshold")
     with right:
         _case(study, chosen, new)
     aside(promise)
@@ -138,17 +137,10 @@ def _case(study: Study, control: RiskControl, losses: Floats) -> None:
     if control.threshold is None:
         return
     test, new = study.parts.test, losses[:, control.certified][:, 0]
-    costly = np.flatnonzero(new > 0) + 1
-
-    def go() -> None:
-        st.session_state["case"] = int(
-            costly[np.searchsorted(costly, st.session_state["case"], "right") % len(costly)]
-        )
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        case = case_number(len(test))
-        st.button("Next loss", on_click=go, disabled=not costly.size)
-        outputs = choose_outputs(study)
+    with one_case.bar():
+        case = one_case.case_number(len(test))
+        one_case.next_button("Next loss", np.flatnonzero(new > 0))
+        outputs = one_case.choose_outputs(test.outputs)
     picture = picture_of(
         study.trial().nested[case], control.threshold, test.ensembles[case], outcomes_of(test)[case], outputs
     )
@@ -156,12 +148,11 @@ def _case(study: Study, control: RiskControl, losses: Floats) -> None:
     panel = Panel(
         picture, study.method.name, f"<b>{control.procedure.upper()}'s set</b>{shadow}, loss {new[case]:.3g}"
     )
-    figure = draw_sets([panel], [study.axis_names[j] for j in outputs], units=study.units(outputs))
-    view = study.parts.key, tuple(outputs), case if len(outputs) < 3 else None
+    shown = one_case.Shown(case, outputs)
     chart(
-        figure,
+        one_case.figure(study, shown, [panel]),
         "risk-set",
         "max(270px, 100vh - 455px)",
         label="The case's set at the certified threshold",
-        view=view,
+        view=shown.viewpoint(study),
     )

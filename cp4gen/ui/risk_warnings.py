@@ -11,8 +11,8 @@ from cp4gen.export.spreadsheet import csv_text
 from cp4gen.forecasts import Forecasts
 from cp4gen.plots.risk import COLOURS, draw_breaches, draw_cutoffs
 from cp4gen.plots.theme import percent
-from cp4gen.ui import downloads, levels
-from cp4gen.ui.chart import chart
+from cp4gen.ui import controls, downloads, levels
+from cp4gen.ui.chart import TALL, chart
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.risk_sets import HINT, choose_settings
 from cp4gen.ui.study import Study
@@ -24,14 +24,14 @@ _RATES = (
 
 
 def show(study: Study) -> None:
-    parts, bar = study.parts, levels.controls()
+    parts, bar = study.parts, controls.row()
     with bar:
-        rate = levels.switch("Control", ["Recall", "Precision"], "rate", hint=_RATES).lower()
+        rate = controls.switch("Control", ["Recall", "Precision"], "rate", hint=_RATES).lower()
         target = st.number_input("At least, %", 5, 99, 80, 5, key="least", width=130, **LINKED) / 100
         if rate == "recall":
-            procedure = levels.switch("Procedure", ["CRC", "RCPS"], "recall_by", 1, hint=HINT).lower()
+            procedure = controls.switch("Procedure", ["CRC", "RCPS"], "recall_by", 1, hint=HINT).lower()
         else:
-            procedure = levels.switch("Procedure", ["LTT"], "precision_by", hint=HINT).lower()
+            procedure = controls.switch("Procedure", ["LTT"], "precision_by", hint=HINT).lower()
         with st.popover("Levels") if study.dimensions > 2 else st.container(horizontal=True, width="content"):
             typed, heights = zip(*(_level(study, output) for output in range(study.dimensions)), strict=True)
         with st.popover("Settings"):
@@ -70,12 +70,12 @@ def show(study: Study) -> None:
         chart(
             draw_cutoffs(rule, rates[rate].to_numpy()),
             "cutoffs",
-            levels.TALL,
+            TALL,
             label=f"The {rate} at each cutoff",
         )
     with right:
         figure = draw_breaches(breaches, None if procedure == "crc" else settings["delta"])
-        chart(figure, "breaches", levels.TALL, label="How often each way of choosing breaks the target")
+        chart(figure, "breaches", TALL, label="How often each way of choosing breaks the target")
     ours = breaches.iloc[1]
     found = f" {procedure.upper()} found a cutoff in {ours['found']:.0%} of them." * bool(ours["found"] < 1)
     average = f" CRC promises only the average, which was {percent(ours['mean'])}." * (procedure == "crc")

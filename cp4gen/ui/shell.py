@@ -11,12 +11,13 @@ from importlib.resources import files
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from cp4gen._words import counted
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.datasets.samples import APP_FOLDER
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.ui import first_start
 from cp4gen.ui.study import Study
-from cp4gen.ui.text import counted, notice
+from cp4gen.ui.text import notice
 
 # File names are the pages' addresses. The first is home.
 PAGES = "explore", "data", "compare", "diagnose", "risk", "learn", "export"

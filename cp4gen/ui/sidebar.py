@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from cp4gen._words import counted
 from cp4gen.analysis.splitting import Splitting, given_test
 from cp4gen.errors import InputError
 from cp4gen.fitters import FITTERS
@@ -12,7 +13,7 @@ from cp4gen.methods.cp4gen import CP4Gen, nugget_advice
 from cp4gen.ui import cache, live, sources, tuning
 from cp4gen.ui.controls import LINKED, keep_within
 from cp4gen.ui.study import Parts, Study
-from cp4gen.ui.text import aside, counted, notice
+from cp4gen.ui.text import aside, notice
 
 AT_RANDOM, IN_TIME, BY_GROUPS = SPLITS = "At random", "In time order", "By whole groups"
 FILE_ORDER = "(order in the file)"

@@ -3,12 +3,13 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cp4gen._words import counted
 from cp4gen.datasets.generators import GENERATORS, generate
 from cp4gen.datasets.samples import SAMPLES, read_sample
 from cp4gen.ui import cache, upload
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.dataset import UPLOADED, Dataset
-from cp4gen.ui.text import aside, counted, notice
+from cp4gen.ui.text import aside, notice
 
 GENERATOR_TITLES = {each.label: name for name, each in GENERATORS.items()}
 _SAMPLE_TITLES = {title: name for name, title in SAMPLES.items()}

@@ -51,7 +51,3 @@ def cards(groups: Sequence[tuple[str, str, Sequence[Stat]]]) -> None:
         for title, colour, stats in groups
     )
     st.html(f'<div class="cp-cards">{"".join(drawn)}</div>')
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -17,7 +17,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=["--process-per-site"])
 
 
 @pytest.fixture(scope="session")
@@ -26,14 +26,22 @@ def server(browser):
         yield running
 
 
-@pytest.fixture
-def visit(browser, server):
-    """visit("/risk?k=2") opens a new visitor's tab, waits for its charts, and returns a `Tab`."""
-    contexts, hosts, errors = [], set(), []
+@pytest.fixture(scope="session")
+def window(browser, server):
+    """Its tabs share one process, which an idle tab keeps alive, so the scripts are compiled only once."""
+    context = browser.new_context()
+    context.new_page().goto(server.address + "/_stcore/health")
+    return context
 
-    def open_tab(link="/", at=server, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
-        page = contexts[-1].new_page()
+
+@pytest.fixture
+def visit(window, server):
+    """visit("/risk?k=2") opens a new visitor's tab, waits for its charts, and returns a `Tab`."""
+    pages, hosts, errors = [], set(), []
+
+    def open_tab(link="/", at=server, viewport=None):
+        pages.append(page := window.new_page())
+        page.set_viewport_size(viewport or {"width": 1440, "height": 900})
         page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
         page.on("websocket", lambda socket: hosts.add(urlparse(socket.url).hostname))
         page.on("pageerror", lambda error: errors.append(error))
@@ -41,7 +49,7 @@ def visit(browser, server):
         return Tab(page).settle()
 
     yield open_tab
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.close()
     assert hosts <= {"localhost", None}
     assert not errors

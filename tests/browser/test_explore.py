@@ -123,7 +123,7 @@ def test_a_page_link_on_a_cold_server_opens_with_its_settings(visit):
         tab = visit("/compare?k=5&alpha=0.2&data=Arc (2-d)&cases=200", at=cold)
         assert urlparse(tab.page.url).path == "/compare"
         assert tab.slider("k").input_value() == "5"
-        assert "CP4Gen (K = 5" in tab.text
+        assert "CP4Gen K-means, K = 5" in tab.chart("rivals").text_content()
         assert "200 cases" in tab.page.get_by_test_id("stSidebar").inner_text()
 
 

@@ -128,7 +128,7 @@ def test_a_plain_table_goes_through_the_forest(open_app, words, tmp_path, monkey
     assert not np.isin(dataset.data.observations, dataset.data.ensembles).any()
     monkeypatch.chdir(tmp_path)
     plain.to_csv("own.csv", index=False)
-    exec(dataset.code, made := {})
+    exec(dataset.code, made := {"cp4gen": cp4gen})
     assert made["data"].digest == dataset.data.digest
 
 

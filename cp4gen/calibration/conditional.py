@@ -159,7 +159,7 @@ class ConditionalPredictor:
         column, count = self.feature_map.columns[0], np.count_nonzero(self.features[:, 0] == row[0])
         group = f"The group {groups[int(row[0])]} of {column}" if row[0] >= 0 else f"This case's {column}"
         return (
-            f"{group} has {counted(count, 'calibration case')}, and {needed}. "
+            f"{group} has {counted(int(count), 'calibration case')}, and {needed}. "
             "Merge groups, add cases or raise alpha."
         )
 

@@ -26,7 +26,7 @@ _STARTS = {
     Settings(1, shrinkage=6, mix=1, tail=6): 0.0,
     Settings(1, shrinkage=3, tail=6): 0.5,
     Settings(1, shrinkage=3, residual=0.7, tail=6): 2.0,
-    Settings(1, shrinkage=6, mix=1, residual=0.7, pull=0.75): 2.0,
+    Settings(1, shrinkage=6, mix=1, residual=0.7, pull=0.75): 0.5,
 }
 _PLAIN_HURDLES = 1.5
 _STEPS: dict[str, tuple[float | str, ...]] = {
@@ -40,7 +40,7 @@ _STEPS: dict[str, tuple[float | str, ...]] = {
 # A hurdle, in standard errors of the log volume. Candidates share their cases, so most of that error cancels.
 _HURDLE = 0.25
 # Candidates are ranked this many of their own standard errors above their volume: steady ones go first.
-_CAUTION = 1.0
+_CAUTION = 0.5
 # Twice the pieces must save 1.4% of the volume.
 _PIECE_PRICE = 0.02
 # The climb stops after this many Ks in a row have brought nothing.

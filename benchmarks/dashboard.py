@@ -13,7 +13,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.driving import PATIENCE_MS, ROOT, Server, Tab, serving
 
-_MOVES = 13
+_MOVES, _STARTS = 13, 7
 # From the pointer's release to the frame after the last of the named charts has been redrawn.
 _STOPWATCH = """names => {
   const charts = names.map(name => document.querySelector(`.cp-chart[data-name="${name}"]`));
@@ -86,13 +86,15 @@ def seconds_to_show(
 
 
 def start(browser: Browser) -> None:
-    drawn = '.cp-chart[data-name="against-k"][data-drawn]'
+    drawn, turns = '.cp-chart[data-name="against-k"][data-drawn]', []
     with tempfile.TemporaryDirectory() as folder:
-        empty, env = Path(folder, "empty.py"), dict(os.environ, NUMBA_CACHE_DIR=folder)
+        empty = Path(folder, "empty.py")
         empty.write_text("import streamlit as st\nst.text('empty')\n")
-        floor = statistics.median(seconds_to_show(browser, empty, "[data-testid=stText]") for _ in range(5))
-        first, *later = (seconds_to_show(browser, ROOT / "app.py", drawn, env) for _ in range(6))
-    usual = statistics.median(later)
+        for turn in range(_STARTS):
+            env = dict(os.environ, NUMBA_CACHE_DIR=str(Path(folder, str(turn))))
+            runs = (empty, "[data-testid=stText]"), (ROOT / "app.py", drawn), (ROOT / "app.py", drawn)
+            turns.append([seconds_to_show(browser, script, selector, env) for script, selector in runs])
+    floor, first, usual = map(statistics.median, zip(*turns, strict=True))
     print(f"An empty Streamlit app shows after {floor:.2f} s")
     print(f"First start: {first:.1f} s, {first / floor:.1f}× (at most 10×)")
     print(f"Later starts: {usual:.2f} s, {usual / floor:.1f}× (at most 3×)")

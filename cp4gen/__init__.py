@@ -1,52 +1,17 @@
-"""Conformal prediction sets for ensembles. The names here, and `cp4gen.paper`, are the public API."""
+"""Conformal prediction sets for ensembles. The names in `__all__`, and `cp4gen.paper`, are the public API."""
 
-from cp4gen.analysis import diagnostics
-from cp4gen.analysis.categories import class_sets
-from cp4gen.analysis.events import control_warnings
-from cp4gen.analysis.losses import set_losses
-from cp4gen.analysis.sweep import sweep_k
-from cp4gen.analysis.tune import tune
-from cp4gen.calibration.conditional import ConditionalConformal
-from cp4gen.calibration.cross import CrossConformal
-from cp4gen.calibration.feature_map import FeatureMap
-from cp4gen.calibration.predictor import load
-from cp4gen.calibration.risk import control_risk
-from cp4gen.calibration.split import SplitConformal
-from cp4gen.datasets.forest import ForestSampler, forest_forecasts
-from cp4gen.datasets.generators import generate
-from cp4gen.datasets.samples import read_sample
-from cp4gen.errors import CP4GenWarning, InputError
-from cp4gen.forecasts import Forecasts
-from cp4gen.formats import read, read_table
-from cp4gen.methods import CP2PCP, HDPCP, PCP, Box, CP4Gen, Mahalanobis, correct_bias
+import importlib
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "CP2PCP",
-    "HDPCP",
-    "PCP",
-    "Box",
-    "CP4Gen",
-    "CP4GenWarning",
-    "ConditionalConformal",
-    "CrossConformal",
-    "FeatureMap",
-    "Forecasts",
-    "ForestSampler",
-    "InputError",
-    "Mahalanobis",
-    "SplitConformal",
-    "class_sets",
-    "control_risk",
-    "control_warnings",
-    "correct_bias",
-    "diagnostics",
-    "forest_forecasts",
-    "generate",
-    "load",
-    "read",
-    "read_sample",
-    "read_table",
-    "set_losses",
-    "sweep_k",
-    "tune",
-]
+if TYPE_CHECKING:
+    from cp4gen._api import *  # noqa: F403
+else:
+    # Names load on first use, so that the dashboard can answer the browser before numba and pandas are in.
+    def __getattr__(name: str) -> object:
+        api = importlib.import_module("cp4gen._api")
+        if name != "__all__" and name not in api.__all__:
+            raise AttributeError(f"module 'cp4gen' has no attribute {name!r}")
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -6,7 +6,8 @@ from cp4gen.errors import InputError
 from cp4gen.export.prediction import predict
 from cp4gen.ui import data_view, export_case, export_files
 from cp4gen.ui.export_job import Job, choose_calibration, choose_cases
-from cp4gen.ui.shell import current_study, explain_whole_space, page
+from cp4gen.ui.frame import page
+from cp4gen.ui.shell import current_study, explain_whole_space
 from cp4gen.ui.tables import preview
 from cp4gen.ui.text import aside, notice
 

@@ -1,6 +1,6 @@
 """Starting the dashboard from any folder."""
 
-from cp4gen.datasets.samples import APP_FOLDER
+from cp4gen._app_folder import APP_FOLDER
 
 
 def start_dashboard(flags: list[str]) -> None:

@@ -1,13 +1,9 @@
-"""The files in sample_data/, which lies beside the package in a checkout and inside it in a wheel."""
+"""The files in sample_data/."""
 
-from pathlib import Path
-
+from cp4gen._app_folder import APP_FOLDER
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
 from cp4gen.formats import read
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 
 SAMPLES = {
     "seattle_1d": "Seattle warmth (1-d)",

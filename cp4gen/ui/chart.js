@@ -83,6 +83,8 @@ async function draw(Plotly, plot) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
+  const library = loadPlotly(data.library);
+  if (!data.figure) return;
   let plot = parentElement.querySelector(".cp-chart");
   if (!plot) {
     plot = parentElement.appendChild(document.createElement("div"));
@@ -105,7 +107,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (text === plot.cpText && data.height === plot.cpHeight) return;
   Object.assign(plot, { cpText: text, cpHeight: data.height, cpConfig: data.config });
   // One draw at a time; whichever runs takes the newest figure.
-  plot.cpQueue = Promise.all([loadPlotly(data.library), plot.cpQueue])
+  plot.cpQueue = Promise.all([library, plot.cpQueue])
     .then(([Plotly]) => plot.isConnected && plot.cpText === text && draw(Plotly, plot))
     .catch(console.error);
 }

@@ -7,8 +7,8 @@ import streamlit as st
 from cp4gen.datasets.generators import GENERATORS
 from cp4gen.lessons import LESSONS
 from cp4gen.lessons.lesson import Lesson, Scene
-from cp4gen.ui import shell
 from cp4gen.ui.controls import LINKED
+from cp4gen.ui.frame import page
 from cp4gen.ui.sidebar import PLAIN_SETTINGS
 from cp4gen.ui.text import notice
 
@@ -82,7 +82,7 @@ def onward(number: int, scene: Scene, answered: bool) -> None:
                 type="primary" if answered else "secondary",
             )
         if st.button("Open in the explorer", on_click=_adopt, args=(scene,), type="tertiary"):
-            st.switch_page(shell.page("explore"))
+            st.switch_page(page("explore"))
         if answered:
             st.button(
                 "Hide the answer",

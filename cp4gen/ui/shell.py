@@ -1,4 +1,4 @@
-"""The frame round every page: navigation, style, and errors as messages."""
+"""How every page is run: with the study, and with errors as messages."""
 
 import functools
 import gc
@@ -6,39 +6,22 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from importlib.resources import files
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from cp4gen._words import counted
 from cp4gen.calibration.ranks import cases_needed
-from cp4gen.datasets.samples import APP_FOLDER
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.ui import first_start
+from cp4gen.ui.frame import navigation, page
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import notice
 
-# File names are the pages' addresses. The first is home.
-PAGES = "explore", "data", "compare", "diagnose", "risk", "learn", "export"
 _through_app = ContextVar("through_app", default=False)
-_STYLE = f"<style>{(files('cp4gen.ui') / 'style.css').read_text(encoding='utf-8')}</style>"
-_LOGO = (files("cp4gen.ui") / "logo.svg").read_text(encoding="utf-8")
 
 
-def page(name: str) -> StreamlitPage:
-    """A page by its file's name, for `st.page_link` and `st.switch_page`."""
-    return st.Page(APP_FOLDER / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0])
-
-
-def navigation() -> StreamlitPage:
-    return st.navigation([page(name) for name in PAGES], position="top")
-
-
-def dress() -> None:
-    st.set_page_config("cp4gen", _LOGO, "wide", initial_sidebar_state=290)
-    st.logo(_LOGO, size="medium")
-    st.html(_STYLE)
+def compile_on_first_start() -> None:
     with st.container(key="first-start"):
         if first_start.is_first_start():
             with st.spinner(first_start.MESSAGE, show_time=True):

@@ -10,8 +10,8 @@ import streamlit as st
 from cp4gen.errors import InputError
 from cp4gen.formats import SUFFIXES, Layout
 from cp4gen.ui.dataset import UPLOADED, Dataset
+from cp4gen.ui.frame import page
 from cp4gen.ui.request import File, Request
-from cp4gen.ui.shell import page
 from cp4gen.ui.text import notice
 
 _STYLE = f"<style>{(files('cp4gen.ui') / 'upload.css').read_text(encoding='utf-8')}</style>"

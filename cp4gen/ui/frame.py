@@ -1,0 +1,48 @@
+"""What the browser gets first: navigation, style and plotly.js."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from cp4gen._app_folder import APP_FOLDER
+from cp4gen.ui import chart_component
+
+# File names are the pages' addresses. The first is home.
+PAGES = "explore", "data", "compare", "diagnose", "risk", "learn", "export"
+_STYLE = f"<style>{(files('cp4gen.ui') / 'style.css').read_text(encoding='utf-8')}</style>"
+_LOGO = (files("cp4gen.ui") / "logo.svg").read_text(encoding="utf-8")
+
+
+def page(name: str) -> StreamlitPage:
+    """A page by its file's name, for `st.page_link` and `st.switch_page`."""
+    return st.Page(APP_FOLDER / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0])
+
+
+def navigation() -> StreamlitPage:
+    return st.navigation([page(name) for name in PAGES], position="top")
+
+
+def dress() -> None:
+    st.set_page_config("cp4gen", _LOGO, "wide", initial_sidebar_state=290)
+    st.logo(_LOGO, size="medium")
+    st.html(_STYLE)
+    chart_component.mount("plotly", {})
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """The libraries' objects never die, so the garbage collector need not visit them, now or later."""
+    first = gc.isenabled() and "numba" not in sys.modules
+    if first:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if first:
+            gc.freeze()
+            gc.enable()

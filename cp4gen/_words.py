@@ -3,3 +3,13 @@
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def pieces_against(ours: float, theirs: float) -> str:
+    """Two mean counts of pieces.
+
+    >>> pieces_against(1, 30), pieces_against(2.5, 2000)
+    ('1 piece against 30', '2.5 pieces against 2,000')
+    """
+    first, second = (f"{round(count, 1):,g}" for count in (ours, theirs))
+    return f"{first} piece{'s' * (first != '1')} against {second}"

@@ -6,7 +6,7 @@ from cp4gen.errors import InputError
 from cp4gen.export.prediction import predict
 from cp4gen.ui import data_view, export_case, export_files
 from cp4gen.ui.export_job import Job, choose_calibration, choose_cases
-from cp4gen.ui.frame import page
+from cp4gen.ui.frame import link
 from cp4gen.ui.shell import current_study, explain_whole_space
 from cp4gen.ui.tables import preview
 from cp4gen.ui.text import aside, notice
@@ -24,7 +24,7 @@ with middle:
 if calibration is None:
     with view:
         notice("This data has too few outcomes to calibrate on. Load a saved calibration, or add outcomes.")
-        st.page_link(page("data"), label="Add outcomes on the Data page")
+        link("data", "Add outcomes on the Data page")
     st.stop()
 
 job = Job(study, calibration, cases)

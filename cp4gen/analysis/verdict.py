@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from cp4gen._words import pieces_against
 from cp4gen.analysis.compare import ORACLE, Comparison
 
 # Sampled volumes are only this precise, so a smaller difference is no difference.
@@ -23,7 +24,7 @@ def verdict(comparison: Comparison) -> str:
     if volumes[second] == math.inf:
         return f"{best} has the smallest sets: the others are unbounded."
     ratio, low, high = comparison.ratio(best, second)
-    counts = f"{pieces[best]:.3g} {'piece' if pieces[best] == 1 else 'pieces'} against {pieces[second]:.3g}"
+    counts = pieces_against(pieces[best], pieces[second])
     if np.fmax(1 - ratio, 1 - low) < _NEGLIGIBLE:
         return f"{best} and {second} tie for the smallest sets, with {counts}."
     if math.isnan(high):

@@ -11,10 +11,11 @@ from cp4gen.forecasts import outcomes_of
 from cp4gen.lessons.drawing import axis, bars, label, line
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
 from cp4gen.plots import theme
+from cp4gen.plots.risk import COLOURS
 from cp4gen.plots.theme import percent
 
 GUESSES = "Never", "In a share δ at most", "Much more often"
-_TARGET, _REPEATS, _CRC, _RCPS = 0.1, 300, "#2a7fc9", "#b565c2"
+_TARGET, _REPEATS, _CRC, _RCPS = 0.1, 300, COLOURS["crc"], COLOURS["rcps"]
 
 
 def run(seed: int, n: int, delta: float) -> Scene:

@@ -55,6 +55,10 @@ def draw_curves(
         layout["annotations"].append(
             heading(title, hint + ", log axis" * (axis["type"] == "log"), _DOMAINS[i][0], 1)
         )
+        if key == "volume" and all(np.isinf(curve.column(key)).all() for curve in curves):
+            middle = {"xref": f"x{s} domain", "yref": f"y{s} domain", "x": 0.5, "y": 0.5}
+            layout["annotations"].append(middle | {"text": "∞ at every K"})
+            layout[f"yaxis{s}"]["visible"] = False
         if k is not None:
             line = {"type": "line", "xref": f"x{s}", "x0": k, "x1": k, "yref": "paper", "y0": 0, "y1": 1}
             layout["shapes"].append(line | {"line": {"color": theme.MUTED, "width": 1}, "layer": "below"})

@@ -45,12 +45,9 @@ def suffix(index: int) -> str:
 def member_marker(panel: Panel, size: float) -> dict[str, Any]:
     clusters, palette = panel.picture.clusters, theme.CLUSTER_COLOURS
     colour = panel.colour if clusters is None else [palette[c % len(palette)] for c in clusters.tolist()]
-    crowded = len(panel.picture.members) > 100
-    return {
-        "size": size * (0.6 if crowded else 1),
-        "color": colour,
-        "line": {"width": 0.6, "color": theme.PAPER},
-    }
+    if len(panel.picture.members) > 100:  # a crowd must not hide the set
+        return {"size": 0.45 * size, "color": colour, "opacity": 0.6}
+    return {"size": size, "color": colour, "line": {"width": 0.6, "color": theme.PAPER}}
 
 
 def outcome_trace(picture: Picture, size: float) -> Trace:

@@ -53,7 +53,9 @@ def draw_1d(panels: Sequence[Panel], title: str, ends: Floats, along: Along | No
                 "anchor": f"y{s}",
                 "title": {"text": f"all test cases, by {theme.plain(along.name)}"},
             } | ({"matches": f"x{suffix(len(panels))}"} if i else {})
-            layout[f"xaxis{s}"]["title"] = {"text": f"this case: {axis['title']['text']}"}
+            named = {"text": f"this case: {axis['title']['text']}"}
+            ticks = axis["tickvals"][:: 2 if len(panels) > 2 else 1]
+            layout[f"xaxis{s}"] |= {"title": named, "tickvals": ticks, "tickangle": 0}
             layout[f"yaxis{s}"] |= {"anchor": f"x{b}"} | ({"title": {}, "showticklabels": False} if i else {})
     return theme.figure(traces, hovermode="closest", **layout)
 

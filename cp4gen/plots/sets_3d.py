@@ -72,7 +72,7 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
     dots = {"type": "scatter3d", "mode": "markers", "hovertemplate": "%{x:.4~g}, %{y:.4~g}, %{z:.4~g}"}
     return [
         mesh,
-        dots | _xyz(picture.members.T) | {"name": "member", "marker": member_marker(panel, 3.5)},
+        dots | _xyz(picture.members.T) | {"name": "member", "marker": member_marker(panel, 3)},
         dots | _xyz(outcome.T) | outcome_trace(picture, 7 if picture.covered else 4.5),
     ]
 

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from cp4gen._words import pieces_against
 from cp4gen.analysis.pictures import picture_of
 from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.fitters import FITTERS
@@ -46,7 +47,7 @@ def comparison(study: Study, ours: dict[str, float], theirs: dict[str, float]) -
     else:
         change = f"{min(abs(ratio - 1), 0.99):.0%} {'smaller' if ratio < 1 else 'larger'}"
         size = f"are {change} than PCP's on average"
-    return f"{who} {size}, with {ours['complexity']:.3g} pieces against {theirs['complexity']:.0f}."
+    return f"{who} {size}, with {pieces_against(ours['complexity'], theirs['complexity'])}."
 
 
 def sets_figure(study: Study, shown: Shown) -> Figure:
@@ -82,7 +83,9 @@ def _shadow(study: Study, shown: Shown) -> str:
 
 
 def _card(study: Study, method: Method, row: dict[str, float]) -> tuple[str, str, list[Stat]]:
-    band = f"expect {100 * row['coverage_low']:.0f}–{row['coverage_high']:.0%}"
+    low, high = row["coverage_low"], row["coverage_high"]
+    digits = int(high - low < 0.04)
+    band = f"expect {100 * low:.{digits}f}–{high:.{digits}%}" if low < 1 else ""
     note = f"{number(row['intervals'])} intervals" if "intervals" in row else ""
     stats = [
         Stat(percent(row["coverage"]), "coverage", band),

@@ -23,6 +23,10 @@ def page(name: str) -> StreamlitPage:
     return st.Page(APP_FOLDER / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0])
 
 
+def link(name: str, label: str) -> None:
+    st.page_link(page(name), label=label, icon=":material/arrow_forward:")
+
+
 def navigation() -> StreamlitPage:
     return st.navigation([page(name) for name in PAGES], position="top")
 

@@ -99,8 +99,9 @@ def figure(study: Study, shown: Shown, panels: Sequence[Panel]) -> Figure:
 
 
 def size(one: PredictionSets, dimensions: int) -> str:
-    error = float(one.volume_error()[0])
-    volume = number(one.volume()[0]) + f" ± {float(f'{error:.1g}'):g}" * (error > 0)
+    value, error = float(one.volume()[0]), float(one.volume_error()[0])
+    # A smaller error cannot move the three digits that are shown.
+    volume = number(value) + f" ± {float(f'{error:.1g}'):g}" * (error > 1e-4 * value)
     return f"{size_word(dimensions)} {volume}, {counted(int(one.complexity()[0]), 'piece')}"
 
 

@@ -69,7 +69,7 @@ def show(study: Study) -> None:
     counts = (
         pd.DataFrame({"covered": sets.covered, "missed": ~sets.covered}).groupby(_named(sets, words)).sum()
     )
-    left, right = st.columns([2, 1])
+    left, right = st.columns([3, 2])
     with left:
         names = [f"{word}: {each}" for word, each in zip(words, ranges, strict=True)]
         chart(draw_class_cases(sets, names, colour), "classes", TALL, label="Some cases' class sets")

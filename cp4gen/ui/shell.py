@@ -14,7 +14,7 @@ from cp4gen._words import counted
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.ui import first_start
-from cp4gen.ui.frame import navigation, page
+from cp4gen.ui.frame import link, navigation
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import notice
 
@@ -69,8 +69,8 @@ def current_study(needs_outcomes: bool = True) -> Study:
             "test. Add outcomes on the Data page, or apply a saved calibration on the Export page."
         )
         with st.container(horizontal=True):
-            st.page_link(page("data"), label="Data")
-            st.page_link(page("export"), label="Export")
+            link("data", "Add outcomes")
+            link("export", "Apply a saved calibration")
         st.stop()
     return study
 

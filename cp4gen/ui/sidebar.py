@@ -72,7 +72,9 @@ def sidebar() -> Study:
 
 def _method_controls(members: int) -> tuple[int, str, float]:
     most = max(members, 3)  # the slider needs a range, and must hold its default
-    keep_within("k", 1, most)
+    if members < most:
+        st.session_state.setdefault("k", members)
+    keep_within("k", 1, members)
     tuned = bool(st.session_state.get("tuned"))
     k = st.slider(
         "Clusters K",

@@ -10,7 +10,7 @@ import streamlit as st
 from cp4gen.errors import InputError
 from cp4gen.formats import SUFFIXES, Layout
 from cp4gen.ui.dataset import UPLOADED, Dataset
-from cp4gen.ui.frame import page
+from cp4gen.ui.frame import link
 from cp4gen.ui.request import File, Request
 from cp4gen.ui.text import notice
 
@@ -109,5 +109,5 @@ def uploader() -> None:
         with st.container(key="upload-problem"):
             notice(attempt.problem, "error")
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.page_link(page("data"), label="Correct it on the Data page")
+                link("data", "Correct it on the Data page")
                 st.button("Dismiss", on_click=discard, type="tertiary")

@@ -27,6 +27,15 @@ def test_the_page_admits_it_when_pcp_wins(open_app, words):
     assert "CP4Gen is PCP" in words(open_app(k=30))
 
 
+def test_the_slider_shows_the_k_in_use_when_members_are_few(open_app):
+    assert open_app(members=1).slider(key="k").value == 1
+    assert open_app(members=2).slider(key="k").value == 2
+
+
+def test_a_narrow_band_of_coverage_keeps_its_ends_apart(open_app, words):
+    assert "expect 89.1–90.9%" in words(open_app(cases=20_000, members=3))
+
+
 @pytest.mark.parametrize("title", [*GENERATOR_TITLES, "Seattle rain (1-d)", "Seattle weather (3-d)"])
 def test_every_source_opens(open_app, words, title):
     assert "pieces" in words(open_app(data=title, cases=100, members=8))

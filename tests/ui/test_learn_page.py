@@ -12,7 +12,7 @@ def press(app, label):
 def test_the_answer_waits_for_a_guess_and_the_explorer_takes_the_settings(open_app, words, lesson):
     scene, app = LESSONS[lesson].scene(), open_app("learn", lesson=lesson, tuned="true", cases=100)
     assert app.header[0].value == LESSONS[lesson].question
-    assert len(app.get("bidi_component")) == 1
+    assert "chart-lesson" in [element.key for element in app.get("bidi_component")]
     assert scene.takeaway not in words(app)
     assert scene.takeaway in words(press(app, scene.answer))
     assert any("As you guessed" in each.value for each in app.markdown)

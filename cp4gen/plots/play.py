@@ -50,7 +50,8 @@ def draw_play(
             "traces": changing,
             "data": [step["data"][i] for i in changing],
             "layout": {"annotations": step["layout"]["annotations"]}
-            | ({"yaxis": step["layout"]["yaxis"]} if len(names) == 1 else {}),
+            | ({"yaxis": step["layout"]["yaxis"]} if len(names) == 1 else {})
+            | ({"scene": {"annotations": step["layout"]["scene"]["annotations"]}} if len(names) == 3 else {}),
         }
         for k, (step, changing) in zip(ks, steps, strict=True)
     ]

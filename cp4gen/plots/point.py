@@ -8,9 +8,11 @@ from cp4gen._arrays import Floats
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel, window
 from cp4gen.plots.sets import draw_sets
+from cp4gen.plots.sets_3d import pin
 from cp4gen.plots.theme import Figure
 
 _MOST_STRETCH = 6
+_ABOVE = {"yshift": 18}
 
 
 def draw_with_point(
@@ -26,10 +28,16 @@ def draw_with_point(
     if units is not None and (spans := (high - low) / units).max() > _MOST_STRETCH * spans.min():
         units = None  # drawn to scale, the set would be a line
     figure = draw_sets([panel], names, units=units, ranges=ranges)
-    if point is not None:
+    if point is not None and len(point) == 3:
+        scene = figure["layout"]["scene"]
+        scene["annotations"] += [
+            pin(point, "○", theme.INK, 18),
+            pin(point, "your point", theme.INK, 12) | _ABOVE,
+        ]
+    elif point is not None:
         # The last trace is the outcome's, so it knows the axes and, in 1-d, the height.
-        place = {axis: [value] for axis, value in zip("xyz", point.tolist(), strict=False)}
-        marker = {"size": 7 if len(point) == 3 else 13, "symbol": "circle-open", "color": theme.INK}
+        place = {axis: [value] for axis, value in zip("xy", point.tolist(), strict=False)}
+        marker = {"size": 13, "symbol": "circle-open", "color": theme.INK}
         looks = {
             "marker": marker | {"line": {"width": 3}},
             "mode": "markers+text",

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cp4gen._arrays import Floats, Ints
+from cp4gen.analysis.pictures import Picture
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
 from cp4gen.plots.theme import Figure, Trace
@@ -23,17 +24,34 @@ def draw_3d(panels: Sequence[Panel], titles: list[str], ranges: Floats, units: F
         f"{axis}axis": {"title": {"text": title}, "range": ends.tolist()}
         for axis, title, ends in zip("xyz", titles, ranges, strict=True)
     }
+    eye = {"x": 1.52, "y": 1.14, "z": 0.52}
     traces: list[Trace] = []
     layout: dict[str, Any] = {}
+    if len(panels) > 2:  # narrow panels would cut off the upright axis's name, so it stands once, at the left
+        axes["zaxis"]["title"] = {"text": ""}
+        edge = {"xref": "paper", "yref": "paper", "x": 0, "y": 0.6, "xanchor": "center", "textangle": -90}
+        layout["annotations"] = [edge | {"yanchor": "middle", "text": titles[2], "font": {"size": 12}}]
     for i, panel in enumerate(panels):
         traces += [trace | {"scene": f"scene{suffix(i)}"} for trace in _traces(panel, ranges)]
         layout[f"scene{suffix(i)}"] = axes | {
             "domain": {"x": domain(i, len(panels)), "y": [0, 1]},
+            "annotations": _outcome_pin(panel.picture),
             "aspectmode": "manual",
             "aspectratio": dict(zip("xyz", (1.05 * spans / spans.max()).tolist(), strict=True)),
-            "camera": {"eye": {"x": 1.4, "y": 1.05, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.16}},
+            "camera": {"eye": eye, "center": {"x": 0, "y": 0, "z": -0.22}},
         }
     return theme.figure(traces, margin={"l": 8, "r": 12, "t": 30, "b": 0}, **layout)
+
+
+def pin(point: Floats, text: str, colour: str, size: int) -> dict[str, Any]:
+    """Text at a point of the scene. Unlike a marker, it stays in front of the translucent pieces."""
+    font = {"color": colour, "size": size, "shadow": "auto"}
+    return dict(zip("xyz", point.tolist(), strict=True)) | {"text": text, "font": font, "showarrow": False}
+
+
+def _outcome_pin(picture: Picture) -> list[dict[str, Any]]:
+    looks = ("◆", theme.COVERED, 30) if picture.covered else ("✖", theme.MISSED, 22)
+    return [] if picture.outcome is None else [pin(picture.outcome, *looks)]
 
 
 def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
@@ -73,7 +91,7 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
     return [
         mesh,
         dots | _xyz(picture.members.T) | {"name": "member", "marker": member_marker(panel, 3)},
-        dots | _xyz(outcome.T) | outcome_trace(picture, 7 if picture.covered else 4.5),
+        dots | _xyz(outcome.T) | outcome_trace(picture, 2),
     ]
 
 

@@ -22,7 +22,8 @@ function remember(plot, change) {
     const axis = key.match(VIEW)?.[1];
     if (axis) plot.cpView[axis] = [...plot.layout[axis].range];
     else if (key.endsWith(".autorange")) delete plot.cpView[key.split(".")[0]];
-    else if (CAMERA.test(key)) plot.cpView.camera = value;
+    // Frames redraw from plot.layout, which Plotly stops updating once the figure has been replaced.
+    else if (CAMERA.test(key)) plot.cpView.camera = plot.layout[key.split(".")[0]].camera = value;
   }
 }
 

@@ -64,7 +64,7 @@ def side_by_side(contest: Contest) -> None:
     viewpoint = shown.viewpoint(study), len(labels)
     height = f"max(300px, 100vh - {350 + 26 * len(labels)}px)"
     if len(shown.outputs) == 3:  # a scene is as wide as it is tall, and would be cut off in a narrow panel
-        height = f"min({height}, (100vw - 350px) / {len(labels)} + 70px)"
+        height = f"min({height}, (100vw - 350px) / {len(labels)} + 20px)"
     chart(figure, "rivals", height, label="Each method's set for one case", view=viewpoint)
     with sentence:
         comparison = contest.compare({label: entrants[label] for label in labels}, study.alpha)

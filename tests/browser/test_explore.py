@@ -29,8 +29,11 @@ def drag(tab, name, start, end):
     box = tab.chart(name).bounding_box()
     points = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in (start, end)]
     tab.page.mouse.move(*points[0])
+    tab.page.wait_for_timeout(600)  # Plotly holds a scene still for half a second after a redraw
     tab.page.mouse.down()
     tab.page.mouse.move(*points[1], steps=6)
+    tab.page.wait_for_timeout(300)  # on release Plotly keeps the camera of the last frame that it drew
+    tab.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     tab.page.mouse.up()
     tab.page.wait_for_timeout(500)
 
@@ -71,6 +74,24 @@ def test_the_zoom_survives_k_and_alpha(visit):
     np.testing.assert_allclose(zoomed[0], zoomed[1])
     assert "At K = 4" in tab.step("k").step("alpha").text
     np.testing.assert_allclose(tab.plotted("sets", ranges), zoomed, atol=1e-6)
+
+
+def test_playing_in_3d_keeps_the_camera_and_marks_the_outcome_as_each_k_finds_it(visit):
+    tab = visit("/?data=Seattle weather (3-d)&view=Play through K").click("Next miss")
+    eye = "Object.values(plot._fullLayout.scene._scene.getCamera().eye)"
+    start = tab.plotted("play", eye)
+    drag(tab, "play", (0.25, 0.4), (0.32, 0.42))
+    turned, signs = tab.plotted("play", eye), set()
+    assert not np.allclose(start, turned, atol=0.1)
+    for k in (1, 3, 12, 20, 30):
+        tab.plotted(
+            "play", f"Plotly.animate(plot, ...plot.layout.sliders[0].steps[{k - 1}].args).then(() => 0)"
+        )
+        sign = tab.plotted("play", "plot.querySelector('.annotation-scene text').textContent")
+        assert {"◆": "◆ covered", "✖": "✖ missed"}[sign] in tab.text
+        signs.add(sign)
+    assert len(signs) == 2
+    np.testing.assert_allclose(tab.plotted("play", eye), turned, atol=0.02)
 
 
 def test_the_camera_survives_k_and_alpha_and_both_scenes_share_it(visit):

@@ -1,6 +1,6 @@
 """The boundary: whatever a caller passes becomes contiguous float64 here, or is refused."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -89,6 +89,20 @@ def as_outcomes(values: ArrayLike, shape: tuple[int, ...], *, allow_missing: boo
     return array
 
 
+def as_points(values: ArrayLike, sets: Sized, d: int) -> Floats:
+    """(1 or n, P, d) from points for all of the sets' n cases, or for each of them."""
+    points = np.asarray(values, dtype=np.float64)
+    points = points[None] if points.ndim == 2 else points
+    if points.ndim != 3 or points.shape[2] != d or len(points) not in (1, len(sets)):
+        raise InputError(f"Points of shape {points.shape} do not fit {sets}. Give (points, outputs).")
+    return points
+
+
+def check_one_output(d: int) -> None:
+    if d != 1:
+        raise InputError("Only sets with one output are intervals. Use bounds() for each output's range.")
+
+
 def as_thresholds(values: ArrayLike, n: int) -> Floats:
     """(n,) from one threshold, or from one for each case. Infinities are allowed."""
     array = as_floats(values, "thresholds")
@@ -140,6 +154,11 @@ def as_positive(value: object, name: str) -> float:
 def case_index(index: Index, n: int) -> slice | NDArray[Any]:
     """An index that keeps the case axis, even for a single case."""
     return index if isinstance(index, slice) else np.atleast_1d(np.arange(n)[index])
+
+
+def spaced(count: int, most: int) -> Ints:
+    """All of `count` positions, or `most` of them evenly spaced."""
+    return np.arange(count) if count <= most else np.arange(most) * count // most
 
 
 def _refuse_huge(array: Floats, what: str) -> None:

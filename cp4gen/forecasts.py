@@ -183,6 +183,12 @@ def outcomes_of(data: Forecasts) -> Floats:
     return as_outcomes(data.observations, data.ensembles.shape)
 
 
+def output_index(data: Forecasts, name: str) -> int:
+    if name not in data.outputs:
+        raise InputError(f"There is no output named {name}. Choose from {', '.join(data.outputs)}.")
+    return data.outputs.index(name)
+
+
 def column_of(data: Forecasts, name: str) -> "pd.Series[Any]":
     """A label or feature column."""
     for table in (data.labels, data.features):

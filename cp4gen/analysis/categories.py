@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from cp4gen._arrays import Bools, Floats, Ints, as_floats, as_share, complete_members
 from cp4gen.calibration.predictor import Schema
 from cp4gen.errors import CP4GenWarning, InputError
-from cp4gen.forecasts import Forecasts, has_outcome, outcomes_of
+from cp4gen.forecasts import Forecasts, has_outcome, outcomes_of, output_index
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -37,13 +37,11 @@ def class_sets(
     """
     from mapie.classification import SplitConformalClassifier
 
-    if output not in calibration.outputs:
-        raise InputError(f"There is no output named {output}. Choose from {', '.join(calibration.outputs)}.")
+    column = output_index(calibration, output)
     cuts, alpha = as_floats(edges, "edges"), as_share(alpha, "alpha")
     if cuts.ndim != 1 or not cuts.size or not np.isfinite(cuts).all() or (np.diff(cuts) <= 0).any():
         raise InputError("Give one or more edges between classes, all different and in ascending order.")
-    new = Schema(len(calibration.outputs), calibration.outputs, calibration.log_scale).align(new)
-    column = calibration.outputs.index(output)
+    new = Schema.of(calibration).align(new)
     shares, truth = _shares(new, column, cuts), np.full(len(new), -1)
     if new.observations is not None:
         truth = np.where(has_outcome(new), np.searchsorted(cuts, new.observations[:, column]), -1)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from cp4gen._arrays import Bools, Floats, as_count, as_floats, as_share, complete_members
 from cp4gen.calibration.predictor import Guarantee, Schema
 from cp4gen.calibration.risk import RiskControl, control_risk
-from cp4gen.calibration.risk_predictor import INDEPENDENT
+from cp4gen.calibration.risk_predictor import certified
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
 
@@ -58,7 +58,7 @@ def control_warnings(
     # The betting bound reads cases in turn, so a sorted file must not decide what it sees first.
     order, places = np.random.default_rng(0).permutation(len(losses)), np.arange(len(cutoffs))
     control = control_risk(losses[order], places, risk, procedure, counted=counted[order], **settings)
-    schema = Schema(len(calibration.outputs), calibration.outputs, calibration.log_scale)
+    schema = Schema.of(calibration)
     return WarningRule(rate, _as_levels(levels, schema.dimensions), cutoffs, control, schema)
 
 
@@ -112,10 +112,7 @@ class WarningRule:
         claim = (
             f"{self.rate} (the mean {RATES[self.rate]}) is at least {100 * (1 - control.target_risk):.6g}%"
         )
-        if control.procedure == "crc":
-            return Guarantee(f"The {claim}, on average over calibrations.", control.guarantee.cases)
-        promise = f"In at least {100 * (1 - control.delta):.6g}% of calibrations, the {claim}."
-        return Guarantee(promise, control.guarantee.cases, INDEPENDENT)
+        return certified(claim, control.procedure, control.delta, control.guarantee.cases)
 
     def predict(self, data: Forecasts) -> Bools:
         """(n, d): the warnings, with the outputs in the calibration's order."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp4gen._arrays import Bools, Floats, Ints, complete_members
+from cp4gen._arrays import Bools, Floats, Ints, complete_members, spaced
 from cp4gen.sets import Ellipsoids, EllipsoidUnions, NestedSets, PredictionSets
 from cp4gen.sets.ellipsoids import DISTANCE, GAUSSIAN
 from cp4gen.sets.volume import outline_arcs
@@ -88,12 +88,12 @@ def picture_of(
         outline = np.take_along_axis(bounds, _BOX_CORNERS, axis=1).T if is_box else _outline(centres, axes)
     if len(shown) == 3 and len(slots) > MOST_PIECES:
         remarks.append(f"{MOST_PIECES} of {len(slots):,} pieces drawn")
-        drawn = _spaced(len(slots), MOST_PIECES)
+        drawn = spaced(len(slots), MOST_PIECES)
         centres, axes, slots = centres[drawn], axes[drawn], slots[drawn]
     kept = np.flatnonzero(complete_members(members))
     if len(kept) > MOST_MEMBERS:
         remarks.append(f"{MOST_MEMBERS} of {len(kept):,} members drawn")
-        kept = kept[_spaced(len(kept), MOST_MEMBERS)]
+        kept = kept[spaced(len(kept), MOST_MEMBERS)]
     assignments = getattr(nested, "assignments", None)
     known = outcome is not None and not np.isnan(outcome).any()
     return Picture(
@@ -116,17 +116,13 @@ def picture_of(
 def bands_of(nested: NestedSets, threshold: float, x: Floats, outcomes: Floats) -> Bands:
     """The 1-d sets of the cases whose x is known, thinned evenly where there are many."""
     known = np.flatnonzero(np.isfinite(x))
-    cases = known[_spaced(len(known), MOST_BANDS)]
+    cases = known[spaced(len(known), MOST_BANDS)]
     sets = nested[cases].at(threshold)
     intervals = sets.intervals()
     rows = np.concatenate([np.empty((0, 2)), *intervals])
     places = np.repeat(x[cases], [len(each) for each in intervals])
     covered = sets.contains(outcomes[cases])
     return Bands(np.column_stack([places, rows]), x[cases], outcomes[cases, 0], covered, len(x))
-
-
-def _spaced(count: int, most: int) -> Ints:
-    return np.arange(count) if count <= most else np.arange(most) * count // most
 
 
 def _pieces(sets: PredictionSets, shown: list[int]) -> tuple[Floats, Floats, Ints]:
@@ -162,7 +158,7 @@ def _profile(nested: NestedSets, threshold: float, members: Floats, bounds: Floa
             positions[None], nested.score_grid(positions[:, None]), np.array([0]), threshold, False
         )
     slots = np.flatnonzero(np.isfinite(nested.offsets[0]))
-    slots = slots[_spaced(len(slots), MOST_PIECES)]
+    slots = slots[spaced(len(slots), MOST_PIECES)]
     sigma = np.broadcast_to(nested.factors[0, :, 0, 0], nested.offsets[0].shape)[slots]
     centres, offsets = nested.centres[0, slots], nested.offsets[0, slots]
     radii = np.nan_to_num(nested.at(threshold).radii[0, slots], nan=0, posinf=0)

@@ -11,7 +11,14 @@ from cp4gen._arrays import Floats, as_floats, as_share, frozen
 from cp4gen._saving import dumps, saved_as, write_atomically
 from cp4gen._words import counted
 from cp4gen.calibration.feature_map import FeatureMap
-from cp4gen.calibration.predictor import Guarantee, Schema, calibration_cases, check_parts, scores_of
+from cp4gen.calibration.predictor import (
+    Guarantee,
+    Schema,
+    calibration_cases,
+    check_parts,
+    check_scored,
+    scores_of,
+)
 from cp4gen.calibration.quantile_program import conditional_thresholds
 from cp4gen.calibration.ranks import cases_needed, conformal_threshold
 from cp4gen.errors import CP4GenWarning, InputError
@@ -72,10 +79,7 @@ class ConditionalPredictor:
     schema: Schema
 
     def __post_init__(self) -> None:
-        check_parts(self.method, self.schema or "nothing")
-        as_share(self.alpha, "alpha")
-        if self.scores.ndim != 1 or np.isnan(self.scores).any():
-            raise InputError("The scores must be one number for each calibration case")
+        check_scored(self.method, self.alpha, self.scores, self.schema)
         if not isinstance(self.feature_map, FeatureMap | None):
             raise InputError(f"{self.feature_map!r} is not a feature map")
         vars(self).update(features=_as_features(self.features, len(self.scores)))

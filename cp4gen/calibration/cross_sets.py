@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Bools, Floats, Index, Ints, as_outcomes
-from cp4gen.errors import InputError
+from cp4gen._arrays import Bools, Floats, Index, Ints, as_outcomes, check_one_output
 from cp4gen.sets import NestedSets, PredictionSets, Volumes
 
 _POINTS, _ROUGH_POINTS = 2**14, 2**10
@@ -73,8 +72,7 @@ class CrossSets:
 
     def intervals(self) -> list[Floats]:
         """For one output: each case's disjoint intervals, as rows of (low, high) in order."""
-        if self.dimensions != 1:
-            raise InputError("Only sets with one output are intervals. Use bounds() for each output's range.")
+        check_one_output(self.dimensions)
         found = [np.array([[-np.inf, np.inf]]) for _ in range(len(self))]
         for block, voters in self._voters():
             folds = [(sets.intervals(), len(sets) // len(block)) for sets in voters]

@@ -8,7 +8,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Floats, as_count, as_ensembles, as_outcomes, frozen
+from cp4gen._arrays import Floats, as_count, as_ensembles, as_outcomes, as_share, frozen
 from cp4gen._saving import loads, saved_as
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
@@ -32,6 +32,10 @@ class Schema:
         named = self.outputs is None or [type(name) for name in self.outputs] == [str] * self.dimensions
         if not named or not isinstance(self.log_scale, bool):
             raise InputError(f"{self} does not describe a set of outputs")
+
+    @classmethod
+    def of(cls, data: Forecasts) -> "Schema":
+        return cls(len(data.outputs), data.outputs, data.log_scale)
 
     def align(self, data: Forecasts) -> Forecasts:
         """The data with its outputs in the calibration's order and on its scale."""
@@ -114,7 +118,7 @@ def calibration_cases(
     if isinstance(ensembles, Forecasts):
         data, members = ensembles, ensembles.ensembles
         outcomes = outcomes_of(data) if observations is None else as_outcomes(observations, members.shape)
-        return members, outcomes, Schema(len(data.outputs), data.outputs, data.log_scale)
+        return members, outcomes, Schema.of(data)
     if observations is None:
         raise InputError("Calibration needs outcomes. Give observations beside the ensembles.")
     members = as_ensembles(ensembles)
@@ -153,3 +157,11 @@ def check_parts(method: object, schema: object | None = None) -> None:
         raise InputError(f"{method!r} is not a method. Give one such as CP4Gen(k=3) or PCP().")
     if schema is not None and not isinstance(schema, Schema):
         raise InputError(f"{schema!r} does not describe a set of outputs")
+
+
+def check_scored(method: Method, alpha: float, scores: Floats, schema: Schema) -> None:
+    """Refuse a predictor that keeps its calibration scores, if a file gave it the wrong things."""
+    check_parts(method, schema or "nothing")
+    as_share(alpha, "alpha")
+    if scores.ndim != 1 or np.isnan(scores).any():
+        raise InputError("The scores must be one number for each calibration case")

@@ -172,7 +172,7 @@ class RiskControl:
             raise InputError(self.advice)
         if not isinstance(calibration, Forecasts) or len(calibration) != len(self.losses):
             raise InputError(f"Give the Forecasts of the {len(self.losses)} cases that the losses came from.")
-        schema = Schema(len(calibration.outputs), calibration.outputs, calibration.log_scale)
+        schema = Schema.of(calibration)
         cases = int(self.counts[self.certified][0])
         settings = loss, self.target_risk, self.procedure, self.delta
         return RiskPredictor(method, self.threshold, *settings, cases, schema)

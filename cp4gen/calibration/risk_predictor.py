@@ -14,18 +14,22 @@ from cp4gen.forecasts import Forecasts
 from cp4gen.sets import Method, PredictionSets
 
 PROCEDURES = ("crc", "rcps", "ltt")
-INDEPENDENT = (
+_INDEPENDENT = (
     "they and new cases are independent draws from one distribution, and no setting was chosen by "
     "looking at them"
 )
 
 
 def risk_guarantee(loss: str, target_risk: float, procedure: str, delta: float, cases: int) -> Guarantee:
-    claim = f"mean {loss} of new cases is at most {target_risk:g}"
+    return certified(f"mean {loss} of new cases is at most {target_risk:g}", procedure, delta, cases)
+
+
+def certified(claim: str, procedure: str, delta: float, cases: int) -> Guarantee:
+    """A claim about a mean, with the sense in which the procedure makes it."""
     if procedure == "crc":
         return Guarantee(f"The {claim}, on average over calibrations.", cases)
     return Guarantee(
-        f"In at least {100 * (1 - delta):.6g}% of calibrations, the {claim}.", cases, INDEPENDENT
+        f"In at least {100 * (1 - delta):.6g}% of calibrations, the {claim}.", cases, _INDEPENDENT
     )
 
 

@@ -4,14 +4,20 @@ import dataclasses
 import os
 import warnings
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_share
 from cp4gen._saving import dumps, saved_as, write_atomically
-from cp4gen.calibration.predictor import Guarantee, Schema, calibration_cases, check_parts, scores_of
+from cp4gen.calibration.predictor import (
+    Guarantee,
+    Schema,
+    calibration_cases,
+    check_parts,
+    check_scored,
+    scores_of,
+)
 from cp4gen.calibration.ranks import cases_needed, conformal_threshold
-from cp4gen.errors import CP4GenWarning, InputError
+from cp4gen.errors import CP4GenWarning
 from cp4gen.forecasts import Forecasts
 from cp4gen.sets import Method, PredictionSets
 
@@ -20,6 +26,7 @@ from cp4gen.sets import Method, PredictionSets
 class SplitConformal:
     """Calibrates any method so that a new outcome is in its set with probability at least 1 − alpha.
 
+    >>> import numpy as np
     >>> from cp4gen import PCP
     >>> predictor = SplitConformal(PCP(), alpha=0.1).conformalize(np.zeros((19, 1)), np.arange(1, 20))
     >>> predictor.predict_set([[100]]).intervals()
@@ -53,10 +60,7 @@ class SplitPredictor:
     schema: Schema
 
     def __post_init__(self) -> None:
-        check_parts(self.method, self.schema or "nothing")
-        as_share(self.alpha, "alpha")
-        if self.scores.ndim != 1 or np.isnan(self.scores).any():
-            raise InputError("The scores must be one number for each calibration case")
+        check_scored(self.method, self.alpha, self.scores, self.schema)
 
     @property
     def threshold(self) -> float:

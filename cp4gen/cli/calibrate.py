@@ -17,6 +17,7 @@ from cp4gen.cli.options import FILE, calibrating_options, read_file, reading_opt
 from cp4gen.cli.parts import TUNING_SHARE, parts_of
 from cp4gen.cli.sweep import MOST_KS
 from cp4gen.errors import CP4GenWarning, InputError
+from cp4gen.export.tables import scale_name
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods import METHODS, CP4Gen
 
@@ -74,7 +75,7 @@ def calibrate(
     row = {"method": method.name, "alpha": alpha, "cases": len(calibration), "threshold": predictor.threshold}
     if len(test):
         row["test_coverage"] = predictor.predict_set(test).contains(outcomes_of(test)).mean()
-    terminal.show(pd.DataFrame([row | {"scale": "log1p" if data.log_scale else "plain"}]))
+    terminal.show(pd.DataFrame([row | {"scale": scale_name(data)}]))
 
 
 def _best_k(method: CP4Gen, tuning: Forecasts, alpha: float) -> int:

@@ -13,6 +13,7 @@ from cp4gen.cli.options import FILE, calibrating_options, read_file, reading_opt
 from cp4gen.cli.parts import parts_of
 from cp4gen.errors import InputError
 from cp4gen.export.spreadsheet import csv_text
+from cp4gen.export.tables import scale_name
 from cp4gen.fitters import FITTERS
 
 MOST_KS = 30
@@ -62,7 +63,7 @@ def sweep(
             scale=tuning.scale() if scale else None,
             progress=advance,
         )
-    table["scale"] = "log1p" if data.log_scale else "plain"
+    table["scale"] = scale_name(data)
     terminal.show(table, ["k", "coverage", "volume", "median_volume", "complexity"])
     if output is not None:
         terminal.write(output, csv_text(table))

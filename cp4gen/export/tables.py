@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cp4gen.export.prediction import Prediction
+from cp4gen.forecasts import Forecasts
 
 ROWS = "piece", "case"
 
@@ -25,6 +26,11 @@ def sets_table(prediction: Prediction, rows: str = "piece") -> pd.DataFrame:
     counts = [name for name in ("case", "piece") if name in table]
     table[counts] += 1  # as the dashboard counts
     return pd.concat([table[["case"]], described, table.drop(columns="case")], axis=1)
+
+
+def scale_name(data: Forecasts) -> str:
+    """What every exported table says in its column `scale`."""
+    return "log1p" if data.log_scale else "plain"
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -47,7 +53,7 @@ def _cases(prediction: Prediction) -> pd.DataFrame:
         columns["volume_error"] = sets.volume_error()
     if prediction.intervals is not None:
         columns["intervals"] = sets.interval_count()
-    return pd.DataFrame(columns | {"scale": "log1p" if data.log_scale else "plain"})
+    return pd.DataFrame(columns | {"scale": scale_name(data)})
 
 
 def _pieces(prediction: Prediction) -> pd.DataFrame | None:

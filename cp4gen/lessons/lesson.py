@@ -55,12 +55,7 @@ class Setup:
         return scores_of(self.method, self.data.ensembles, outcomes_of(self.data))
 
     def trial(self, method: Method) -> Trial:
-        _, calibration, test = self.parts
-        nested, scores = (
-            method.fit(test.ensembles),
-            scores_of(method, calibration.ensembles, outcomes_of(calibration)),
-        )
-        return Trial(scores, nested.score(outcomes_of(test)), nested, len(test.outputs))
+        return Trial.of(method, *self.parts[1:])
 
     def panel(self, method: Method, title: str) -> Panel:
         """The first test case's set."""

@@ -14,6 +14,7 @@ from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.sets import draw_sets, narrowed
 from cp4gen.plots.theme import percent
+from cp4gen.sets import Ellipsoids
 
 GUESSES = "About 90%", "60 to 85%", "30 to 60%", "Under 30%"
 # The radius that holds 90% of a Gaussian in two outputs.
@@ -27,7 +28,8 @@ def run(seed: int, spread: float) -> Scene:
     inside = trial.test_scores <= _CLAIM
     raw, calibrated = float(inside.mean()), float((trial.test_scores <= threshold).mean())
 
-    nested = method.fit(test.ensembles)
+    nested = trial.nested
+    assert isinstance(nested, Ellipsoids)
     factors, centres = nested.factors[:, 0], nested.centres
     members = np.linalg.solve(factors[:8], (test.ensembles[:8] - centres[:8]).swapaxes(1, 2))
     outcomes = np.linalg.solve(factors, (outcomes_of(test)[:, None] - centres).swapaxes(1, 2))[:, :, 0]

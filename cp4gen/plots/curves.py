@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cp4gen.plots import theme
+from cp4gen.plots.panel import suffix
 from cp4gen.plots.theme import Figure, Trace
 
 Row = Mapping[str, float]
@@ -46,7 +47,7 @@ def draw_curves(
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
     for i, (key, second, title, hint) in enumerate(panels):
-        s = str(i + 1) if i else ""
+        s = suffix(i)
         drawn, axis = against_k(curves, levels, key, second, k, members)
         traces += [trace | {"xaxis": f"x{s}", "yaxis": f"y{s}"} for trace in drawn]
         layout[f"xaxis{s}"] = k_axis(members) | {"domain": _DOMAINS[i], "anchor": f"y{s}"}

@@ -5,8 +5,18 @@ import dataclasses
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Bools, Floats, Index, Ints, as_outcomes, as_thresholds, case_index, frozen
-from cp4gen.errors import InputError
+from cp4gen._arrays import (
+    Bools,
+    Floats,
+    Index,
+    Ints,
+    as_outcomes,
+    as_points,
+    as_thresholds,
+    case_index,
+    check_one_output,
+    frozen,
+)
 from cp4gen.sets.protocols import Volumes
 
 
@@ -39,10 +49,7 @@ class Boxes:
         return self.score_grid(as_outcomes(y, self.low.shape)[:, None])[:, 0]
 
     def score_grid(self, points: Floats) -> Floats:
-        points = np.asarray(points, dtype=np.float64)
-        points = points[None] if points.ndim == 2 else points
-        if points.ndim != 3 or points.shape[2] != len(self.units) or len(points) not in (1, len(self)):
-            raise InputError(f"Points of shape {points.shape} do not fit {self}. Give (points, outputs).")
+        points = as_points(points, self, len(self.units))
         outside = np.maximum(self.low[:, None] - points, points - self.high[:, None])
         return np.asarray((outside / self.units).max(axis=2))
 
@@ -91,8 +98,7 @@ class BoxSets:
         return [ends[:count] for ends, count in zip(self.bounds(), self.interval_count(), strict=True)]
 
     def interval_count(self) -> Ints:
-        if len(self.nested.units) != 1:
-            raise InputError("Only sets with one output are intervals. Use bounds() for each output's range.")
+        check_one_output(len(self.nested.units))
         return self.complexity()
 
     def _sides(self) -> Floats:

@@ -13,6 +13,7 @@ from cp4gen._arrays import (
     Index,
     Ints,
     as_outcomes,
+    as_points,
     as_positive,
     as_thresholds,
     case_index,
@@ -20,7 +21,6 @@ from cp4gen._arrays import (
 )
 from cp4gen._kernels.scoring import lowest_score
 from cp4gen._parallel import map_cases
-from cp4gen.errors import InputError
 from cp4gen.sets import volume as measure
 from cp4gen.sets.protocols import Volumes
 
@@ -76,10 +76,7 @@ class Ellipsoids:
 
     def score_grid(self, points: Floats) -> Floats:
         _, slots, d = self.centres.shape
-        points = np.asarray(points, dtype=np.float64)
-        points = points[None] if points.ndim == 2 else points
-        if points.ndim != 3 or points.shape[2] != d or len(points) not in (1, len(self)):
-            raise InputError(f"Points of shape {points.shape} do not fit {self}. Give (points, outputs).")
+        points = as_points(points, self, d)
         seconds = 1e-9 * points.shape[1] * slots * (2 + d * d)
         arrays = self.centres, self.factors, self.offsets, points
         return map_cases(partial(_score, float(self.tail)), arrays, seconds)[0]

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp4gen._arrays import Floats, Ints
+from cp4gen._arrays import Floats, Ints, check_one_output
 from cp4gen._kernels.arcs import boundary_arcs
 from cp4gen._kernels.intervals import merge_intervals
 from cp4gen._kernels.overlap import POINTS, sample_union
 from cp4gen._parallel import map_cases
-from cp4gen.errors import InputError
 from cp4gen.sets.protocols import Volumes
 
 TOLERANCE = 0.01
@@ -63,8 +62,7 @@ def rough_volume(pieces: Pieces, tolerance: float) -> Volumes:
 
 def merged_intervals(pieces: Pieces) -> tuple[Floats, Ints, Floats]:
     """Disjoint intervals (n, K, 2), how many of them each case has, and their total length."""
-    if pieces.centres.shape[2] != 1:
-        raise InputError("Only sets with one output are intervals. Use bounds() for each output's range.")
+    check_one_output(pieces.centres.shape[2])
     return merge_intervals(pieces.centres[:, :, 0], pieces.radii * pieces.factors[:, :, 0, 0])
 
 

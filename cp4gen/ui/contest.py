@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
-from cp4gen._arrays import Ints
+from cp4gen._arrays import Ints, spaced
 from cp4gen.analysis.compare import ORACLE, Adjusted, Comparison, Entrant, Run, TunedFor, run
 from cp4gen.analysis.oracle import Oracle, OracleTrial
 from cp4gen.analysis.sweep import k_grid
@@ -139,5 +139,4 @@ def _room(data: Forecasts) -> int:
 
 
 def _evenly(cases: Ints, share: float) -> Ints:
-    count = min(len(cases), max(LEAST_CASES, round(share * len(cases))))
-    return cases[np.arange(count) * len(cases) // max(count, 1)]
+    return cases[spaced(len(cases), max(LEAST_CASES, round(share * len(cases))))]

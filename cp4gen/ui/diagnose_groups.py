@@ -10,7 +10,7 @@ import streamlit as st
 from cp4gen._arrays import Bools
 from cp4gen._words import counted
 from cp4gen.analysis import diagnostics
-from cp4gen.analysis.diagnostics.strata import as_groups, binned, periods, time_columns
+from cp4gen.analysis.diagnostics.strata import as_groups, binned, periods
 from cp4gen.calibration.variables import summary_names, variable
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.plots import theme
@@ -87,7 +87,7 @@ def category_columns(study: Study) -> list[str]:
     """Labels that are not dates, and features with only a few values."""
 
     def find() -> list[str]:
-        data, times = study.parts.observed, time_columns(study.parts.observed)
+        data, times = study.parts.observed, study.time_columns()
         labels = [
             str(name) for name, count in data.labels.nunique().items() if count > 1 and name not in times
         ]
@@ -112,7 +112,7 @@ def _groupings(study: Study) -> dict[str, _Grouping]:
     found[SIZE] = lambda bins: binned(_volumes(study), bins)
     for name in category_columns(study):
         found[name] = partial(_largest_groups, test, name)
-    for name in study.cached("time columns", compute=lambda: time_columns(study.parts.observed)):
+    for name in study.time_columns():
         found[name] = partial(periods, test, name)
     for name in number_columns(test):
         found.setdefault(name, partial(_bins_of, test, name))

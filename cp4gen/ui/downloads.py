@@ -15,6 +15,8 @@ from cp4gen.export.tables import sets_table
 from cp4gen.forecasts import Forecasts, has_outcome
 from cp4gen.ui.study import Study
 
+_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "py": "text/x-python"}
+
 
 def batches(study: Study) -> dict[str, Forecasts]:
     """The test cases, and the cases without an outcome if there are any."""
@@ -34,10 +36,17 @@ def offer_predictor(predictor: Predictor, name: str, cases: dict[str, Forecasts]
         st.caption("The Export page and `cp4gen predict` apply a saved calibration to other files.")
 
 
-def button(label: str, file: str, make: Callable[[], str]) -> None:
-    kind = "text/csv" if file.endswith(".csv") else "application/json"
+def button(label: str, name: str, make: Callable[[], str], hint: str = "", *, primary: bool = False) -> None:
     st.download_button(
-        label, make, file, kind, key=file.replace(".", "-"), on_click="ignore", width="stretch"
+        label,
+        make,
+        name,
+        _TYPES[name.split(".")[-1]],
+        key=f"download-{name.replace('.', '-')}",
+        help=hint or None,
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+        width="stretch",
     )
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from cp4gen._arrays import Ints
 from cp4gen.analysis import diagnostics
 from cp4gen.analysis.diagnostics.exchangeability import Exchangeability
-from cp4gen.analysis.diagnostics.strata import periods, time_columns
+from cp4gen.analysis.diagnostics.strata import periods
 from cp4gen.analysis.splitting import given_test
 from cp4gen.forecasts import time_order
 from cp4gen.methods import CP4Gen
@@ -104,7 +104,7 @@ def _is_random(study: Study) -> bool:
 
 def _choose_order(study: Study) -> tuple[str, Order]:
     """The first option is the order that `warn` checks."""
-    times = study.cached("time columns", compute=lambda: time_columns(study.parts.observed))
+    times = study.time_columns()
     orders: list[Order] = [*([] if _is_random(study) else [study.parts.splitting.order]), *times, True]
     options = {order if isinstance(order, str) else _FILE if order else _SPLIT: order for order in orders}
     name = controls.menu("Take the cases in the order of", list(options), "sequence")

@@ -1,8 +1,5 @@
 """The Export page's downloads. Each is made when it is asked for, on a thread that has no session."""
 
-from collections.abc import Callable
-
-import pandas as pd
 import streamlit as st
 
 from cp4gen._saving import dumps
@@ -13,14 +10,13 @@ from cp4gen.export.report import report_html
 from cp4gen.export.spreadsheet import csv_text
 from cp4gen.export.tables import sets_table
 from cp4gen.ui import sweeps
-from cp4gen.ui.export_job import Job, can_calibrate
+from cp4gen.ui.downloads import button
+from cp4gen.ui.export_job import Job
 from cp4gen.ui.export_report import sections, sweep_table
-
-_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "py": "text/x-python"}
 
 
 def save_button(job: Job) -> None:
-    _button("Save the calibration", "calibration.json", lambda: dumps(job.predictor), primary=True)
+    button("Save the calibration", "calibration.json", lambda: dumps(job.predictor), primary=True)
 
 
 def sets_buttons(job: Job) -> None:
@@ -29,30 +25,32 @@ def sets_buttons(job: Job) -> None:
 
     with st.container(horizontal=True, gap="xsmall"):
         hint = "A row for each piece: its centre, shape and radius, or its interval."
-        _button("Sets, CSV", "sets.csv", lambda: csv_text(sets_table(every())), hint, primary=True)
-        _button("Sets, JSON", "sets.json", lambda: sets_json(every()), "Pieces, intervals and bounds.")
+        button("Sets, CSV", "sets.csv", lambda: csv_text(sets_table(every())), hint, primary=True)
+        button("Sets, JSON", "sets.json", lambda: sets_json(every()), "Pieces, intervals and bounds.")
     hint = "A row for each case, with each output's lowest and highest value."
-    _button("Bounds only, CSV", "bounds.csv", lambda: csv_text(sets_table(every(), "case")), hint)
+    button("Bounds only, CSV", "bounds.csv", lambda: csv_text(sets_table(every(), "case")), hint)
 
 
 def study_buttons(job: Job) -> None:
     """On large data this waits for the sweep, by running the page again."""
-    rows, done = sweeps.sweep(job.study) if can_calibrate(job.study) else ([], 1.0)
+    rows, done = sweeps.sweep(job.study) if job.study.can_calibrate else ([], 1.0)
     if done < 1:
         st.progress(done, "Sweeping K for the table and the report…")
         st.rerun()
-    table: pd.DataFrame = sweep_table(job.study, rows)
     title = f"Prediction sets for {job.study.dataset.title}"
     with st.container(horizontal=True, gap="xsmall"):
         hint = "One file with the figures, tables and settings. It works offline."
-        _button(
+        button(
             "Report, HTML", "report.html", lambda: report_html(title, sections(job, rows, python(job))), hint
         )
         if rows:
-            _button(
-                "Sweep, CSV", "sweep.csv", lambda: csv_text(table), "Coverage, volume and pieces against K."
+            button(
+                "Sweep, CSV",
+                "sweep.csv",
+                lambda: csv_text(sweep_table(job.study, rows)),
+                "Coverage, volume and pieces against K.",
             )
-    _button(
+    button(
         "Python script", "reproduce.py", lambda: python(job), "Run it in the folder that holds your files."
     )
 
@@ -72,18 +70,4 @@ def python(job: Job) -> str:
         script.calibrating(calibration.code, study.alpha, measured, test),
         script.sweeping(study.plain, sweeps.ks_of(study), study.alpha, measured < test),
         end,
-    )
-
-
-def _button(label: str, name: str, make: Callable[[], str], hint: str = "", *, primary: bool = False) -> None:
-    st.download_button(
-        label,
-        make,
-        name,
-        _TYPES[name.split(".")[-1]],
-        key=f"download-{name.replace('.', '-')}",
-        help=hint or None,
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-        width="stretch",
     )

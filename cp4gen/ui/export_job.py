@@ -46,13 +46,9 @@ class Job:
         return self.calibration.predictor
 
 
-def can_calibrate(study: Study) -> bool:
-    return bool(len(study.parts.calibration) and len(study.parts.test))
-
-
 def choose_calibration(study: Study) -> Calibration | None:
     methods: dict[str, tuple[Method, str]] = {}
-    if can_calibrate(study):
+    if study.can_calibrate:
         ours = script.tuned_method(study.tuned_for) if study.tuned_for else script.plain_method(study.plain)
         methods = {
             "CP4Gen, as in the sidebar": (study.method, ours),

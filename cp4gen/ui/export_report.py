@@ -3,13 +3,14 @@
 import pandas as pd
 
 from cp4gen._words import counted
-from cp4gen.analysis.data_checks import findings
 from cp4gen.export.prediction import predict
 from cp4gen.export.report import Section
+from cp4gen.export.tables import scale_name
 from cp4gen.fitters import FITTERS
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.theme import percent
 from cp4gen.ui import explore, export_case
+from cp4gen.ui.data_view import findings_of
 from cp4gen.ui.export_job import Job
 from cp4gen.ui.study import Study
 
@@ -21,7 +22,7 @@ _LOG = (
 
 
 def sweep_table(study: Study, rows: Rows) -> pd.DataFrame:
-    scale = "log1p" if study.parts.data.log_scale else "plain"
+    scale = scale_name(study.parts.data)
     return pd.DataFrame(rows).assign(alpha=study.alpha, fitter=study.plain.fitter, scale=scale)
 
 
@@ -58,7 +59,7 @@ def _data(study: Study) -> Section:
     how += f", by whole groups of {parts.splitting.groups}" * bool(parts.splitting.groups)
     sizes = f"{len(parts.tuning):,} tune, {len(parts.calibration):,} calibrate and {len(parts.test):,} test"
     split = [f"Split {how}, {sizes}."] * bool(len(parts.observed))
-    found = [f"{', '.join(finding.outputs)}: {finding.message}" for finding in findings(data)]
+    found = [f"{', '.join(finding.outputs)}: {finding.message}" for finding in findings_of(study)]
     return Section("The data", [*(data.notes or [f"{study.dataset.title}: {shape}."]), *split, *found])
 
 

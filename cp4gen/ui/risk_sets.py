@@ -110,7 +110,8 @@ def _losses(study: Study, loss: str, cap: tuple[float, ...]) -> tuple[Floats, Fl
             "Tuning cases under “Split, scale and nugget” in the sidebar."
         )
     grid = threshold_grid(method, parts.tuning, loss)
-    fitted = (method.fit(parts.calibration.ensembles), parts.calibration), (study.trial().nested, parts.test)
+    kept = study.cached("calibration sets", method, compute=lambda: method.fit(parts.calibration.ensembles))
+    fitted = (kept, parts.calibration), (study.trial().nested, parts.test)
     known, new = (set_losses(nested, outcomes_of(part), grid, loss, cap) for nested, part in fitted)
     if parts.splitting.order or parts.splitting.groups:  # the betting bound needs cases in random order
         known = np.random.default_rng(0).permutation(known)

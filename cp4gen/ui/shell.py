@@ -63,7 +63,7 @@ def current_study(needs_outcomes: bool = True) -> Study:
         st.rerun()
     study: Study = st.session_state["_study"]
     parts = study.parts
-    if needs_outcomes and not (len(parts.calibration) and len(parts.test)):
+    if needs_outcomes and not study.can_calibrate:
         notice(
             f"This data has {counted(len(parts.observed), 'case')} with an outcome: too few to calibrate and "
             "test. Add outcomes on the Data page, or apply a saved calibration on the Export page."

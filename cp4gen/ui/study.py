@@ -6,14 +6,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from cp4gen._arrays import Ints
+from cp4gen._arrays import Ints, spaced
+from cp4gen.analysis.diagnostics.strata import time_columns
 from cp4gen.analysis.pictures import Picture, picture_of
 from cp4gen.analysis.splitting import Splitting
 from cp4gen.analysis.trial import Trial
-from cp4gen.calibration.predictor import Schema, scores_of
+from cp4gen.calibration.predictor import Schema
 from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.calibration.split import SplitPredictor
-from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.forecasts import Forecasts
 from cp4gen.methods import PCP, CP4Gen
 from cp4gen.plots.theme import size_word
 from cp4gen.sets import Method
@@ -85,27 +86,28 @@ class Study:
         """Length, area or volume, saying so where it is in log units."""
         return size_word(self.dimensions) + " in log units" * self.parts.data.log_scale
 
+    @property
+    def can_calibrate(self) -> bool:
+        return bool(len(self.parts.calibration) and len(self.parts.test))
+
     def cached(self, *key: Hashable, compute: Callable[[], _Value]) -> _Value:
         """Keep a result under this data and split. Add alpha or the method to the key if they matter."""
         return cached((self.parts.key, *key), compute)
 
+    def time_columns(self) -> list[str]:
+        return self.cached("time columns", compute=lambda: time_columns(self.parts.observed))
+
     def trial(self, method: Method | None = None) -> Trial:
         """The method's calibration and test scores, and every test case's nested sets: its only fit."""
         chosen, calibration, test = method or self.method, self.parts.calibration, self.parts.test
-
-        def fit() -> Trial:
-            nested = chosen.fit(test.ensembles)
-            scores = scores_of(chosen, calibration.ensembles, outcomes_of(calibration))
-            return Trial(scores, nested.score(outcomes_of(test)), nested, self.dimensions)
-
-        return self.cached("trial", chosen, compute=fit)
+        return self.cached("trial", chosen, compute=lambda: Trial.of(chosen, calibration, test))
 
     def threshold(self, method: Method | None = None) -> float:
         return conformal_threshold(self.trial(method).calibration_scores, self.alpha)
 
     def predictor(self, method: Method | None = None) -> SplitPredictor:
         """What `SplitConformal(method, alpha).conformalize(calibration)` gives, from the kept scores."""
-        schema = Schema(self.dimensions, self.parts.data.outputs, self.parts.data.log_scale)
+        schema = Schema.of(self.parts.data)
         return SplitPredictor(
             method or self.method, self.alpha, self.trial(method).calibration_scores, schema
         )
@@ -114,7 +116,7 @@ class Study:
         """Which test cases, or which of `count` cases, volume and complexity are averaged over."""
         count = len(self.parts.test) if count is None else count
         most = int(np.clip(_MEASURED_VALUES // (self.members * self.dimensions**2), 50, _MOST_MEASURED))
-        return np.arange(count) if count <= most else np.arange(most) * count // most
+        return spaced(count, most)
 
     def thinned(self, trial: Trial) -> Trial:
         """The trial with only the measured cases' sets."""

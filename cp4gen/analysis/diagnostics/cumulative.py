@@ -11,8 +11,7 @@ from cp4gen._arrays import Bools, Floats, as_count, as_share, complete_members
 from cp4gen.analysis.diagnostics.inputs import as_verdicts
 from cp4gen.analysis.events import exceedances
 from cp4gen.calibration.ranks import conformal_rank
-from cp4gen.errors import InputError
-from cp4gen.forecasts import Forecasts
+from cp4gen.forecasts import Forecasts, output_index
 
 TESTS = ("Kolmogorov–Smirnov", "Kuiper", "Spiegelhalter")
 # Brownian motion stays within this many of its final standard deviations 95% of the time.
@@ -50,9 +49,8 @@ def coverage_differences(covered: ArrayLike, alpha: float, calibration_cases: in
 
 def exceedance_differences(data: Forecasts, output: str, level: float) -> Differences:
     """For the share of members above `level`, from low shares to high: a rise means too few members."""
-    if output not in data.outputs:
-        raise InputError(f"There is no output named {output}. Choose from {', '.join(data.outputs)}.")
-    (chances, events), column = exceedances(data, level), data.outputs.index(output)
+    column = output_index(data, output)
+    chances, events = exceedances(data, level)
     chances, events = chances[:, column], as_verdicts(events[:, column])
     found = _differences(events, chances, 1)
     perfect, p_value = _against_perfect(events, chances, complete_members(data.ensembles).sum(axis=1))

@@ -3,15 +3,12 @@
 import streamlit as st
 
 from cp4gen.errors import InputError
-from cp4gen.export.prediction import predict
 from cp4gen.ui import data_view, export_case, export_files
-from cp4gen.ui.export_job import Job, choose_calibration, choose_cases
+from cp4gen.ui.export_job import PREVIEWED, Job, choose_calibration, choose_cases
 from cp4gen.ui.frame import link
 from cp4gen.ui.shell import current_study, explain_whole_space
 from cp4gen.ui.tables import preview
 from cp4gen.ui.text import aside, notice
-
-PREVIEWED = 50
 
 study = current_study(needs_outcomes=False)
 controls, view = st.columns([3, 7], gap="medium")
@@ -35,7 +32,7 @@ with top:
 
 with view:
     try:
-        first = predict(job.predictor, cases.data[:PREVIEWED])
+        first = job.preview()
     except InputError as error:
         notice(error, "error")
         st.stop()

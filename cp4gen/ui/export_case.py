@@ -11,12 +11,13 @@ from cp4gen._arrays import Floats
 from cp4gen._words import counted
 from cp4gen.analysis.pictures import picture_of
 from cp4gen.errors import InputError
-from cp4gen.export.prediction import Prediction, predict
+from cp4gen.export.prediction import Prediction
 from cp4gen.export.tables import sets_table
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.point import draw_with_point
 from cp4gen.plots.theme import Figure, number
+from cp4gen.sets import NestedSets
 from cp4gen.ui import one_case
 from cp4gen.ui.cache import cached
 from cp4gen.ui.chart import chart
@@ -32,7 +33,7 @@ def show(job: Job) -> None:
     with one_case.bar():
         case = one_case.case_number(len(job.cases.data), "export_case")
         st.markdown(f"of {len(job.cases.data):,}", width="content")
-        one = predict(job.predictor, job.cases.data[case])
+        one, nested = job.one(case)
         aside(", ".join(f"{name} {value}"[:40] for name, value in labels.iloc[case].items()))
         outputs = one_case.choose_outputs(one.data.outputs)
     with headline:
@@ -42,7 +43,7 @@ def show(job: Job) -> None:
     with picture:
         view = job.cases.key, tuple(outputs), case if len(outputs) < 3 else None, point is None
         chart(
-            figure(one, outputs, point),
+            figure(one, nested, outputs, point),
             "new-set",
             "max(280px, 100vh - 560px)",
             label="The case's set",
@@ -78,14 +79,12 @@ def sentence(one: Prediction) -> str:
     return f"This case's set spans {told}{'; and so on' * (len(names) > _MOST_TOLD)}."
 
 
-def figure(one: Prediction, outputs: list[int], point: Floats | None = None) -> Figure:
-    """The first case's set. `point` is in the data's own units."""
-    data, method = one.data[0], one.predictor.method
-    sets: Any = one.sets[0]
+def figure(one: Prediction, nested: NestedSets, outputs: list[int], point: Floats | None = None) -> Figure:
+    """One case's set. `point` is in the data's own units."""
+    data, method = one.data, one.predictor.method
+    sets: Any = one.sets
     outcome = None if data.observations is None else data.observations[0]
-    picture = picture_of(
-        method.fit(data.ensembles), float(sets.thresholds[0]), data.ensembles[0], outcome, outputs
-    )
+    picture = picture_of(nested, float(sets.thresholds[0]), data.ensembles[0], outcome, outputs)
     d, logs = len(data.outputs), data.log_scale
     size = f"{theme.size_word(d)} {number(sets.volume()[0])}{' in log units' * logs}"
     shadow = f" (shadow of the {d}-d set)" * (len(outputs) < d)

@@ -7,16 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import streamlit as st
 
+from cp4gen.calibration.conditional import ConditionalPredictor
 from cp4gen.calibration.predictor import Predictor, load_bytes
 from cp4gen.errors import InputError
 from cp4gen.export import script
+from cp4gen.export.prediction import Prediction
 from cp4gen.forecasts import Forecasts, has_outcome
 from cp4gen.formats import SUFFIXES, read_to_predict
-from cp4gen.sets import Method
+from cp4gen.sets import Method, NestedSets
 from cp4gen.ui import cache, upload
 from cp4gen.ui.request import File, arguments
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import notice
+
+PREVIEWED = 50
 
 
 class Calibration(NamedTuple):
@@ -44,6 +48,30 @@ class Job:
     @property
     def predictor(self) -> Predictor:
         return self.calibration.predictor
+
+    def preview(self) -> Prediction:
+        return self._predict(self.cases.data[:PREVIEWED], self._fitted(0))
+
+    def one(self, case: int) -> tuple[Prediction, NestedSets]:
+        """A case's set, and the nested sets that it is one of."""
+        place = case % PREVIEWED
+        nested = self._fitted(case - place)[place]
+        return self._predict(self.cases.data[case], nested), nested
+
+    def _fitted(self, start: int) -> NestedSets:
+        """Kept a block at a time, so that neither alpha nor the case shown refits."""
+        method, schema = self.predictor.method, self.predictor.schema
+        return cache.cached(
+            ("export fit", self.cases.key, method, schema, start),
+            lambda: method.fit(schema.ensembles_of(self.cases.data[start : start + PREVIEWED])),
+        )
+
+    def _predict(self, data: Forecasts, nested: NestedSets) -> Prediction:
+        predictor: Any = self.predictor
+        data, varies = predictor.schema.align(data), isinstance(predictor, ConditionalPredictor)
+        return Prediction(
+            predictor, data, nested.at(predictor.thresholds(data) if varies else predictor.threshold)
+        )
 
 
 def choose_calibration(study: Study) -> Calibration | None:

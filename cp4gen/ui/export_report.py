@@ -3,7 +3,6 @@
 import pandas as pd
 
 from cp4gen._words import counted
-from cp4gen.export.prediction import predict
 from cp4gen.export.report import Section
 from cp4gen.export.tables import scale_name
 from cp4gen.fitters import FITTERS
@@ -15,7 +14,6 @@ from cp4gen.ui.export_job import Job
 from cp4gen.ui.study import Study
 
 Rows = list[dict[str, float]]
-_MOST_CASES = 50
 _LOG = (
     "Sets are made on the log scale, log(1 + value). Shapes and volumes are in those units; bounds are not."
 )
@@ -29,7 +27,7 @@ def sweep_table(study: Study, rows: Rows) -> pd.DataFrame:
 def sections(job: Job, rows: Rows, code: str) -> list[Section]:
     """`rows` is the sweep, which is empty where the data cannot calibrate."""
     study, predictor = job.study, job.predictor
-    first = predict(predictor, job.cases.data[:_MOST_CASES])
+    first = job.preview()
     outputs = list(range(min(len(first.data.outputs), 2)))
     promise = [f"{predictor.method.name}. {predictor.guarantee}", *[_LOG] * first.data.log_scale]
     listed = (
@@ -40,7 +38,7 @@ def sections(job: Job, rows: Rows, code: str) -> list[Section]:
         Section("The calibration", promise),
         _data(study),
         *(_measured(study, rows) if rows else []),
-        Section("The first case", [export_case.sentence(first)], export_case.figure(first, outputs)),
+        Section("The first case", [export_case.sentence(first)], export_case.figure(*job.one(0), outputs)),
         Section(
             "The sets' bounds",
             [listed],

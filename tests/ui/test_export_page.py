@@ -132,3 +132,30 @@ def test_the_report_keeps_text_as_text(open_app):
     assert html.escape(names[0]) in body
     assert f"{study.measure()['coverage']:.1%}" in body
     assert body.count("<script>") == body.count("</script>") == 2
+
+
+def test_nothing_is_refitted_when_alpha_or_the_case_changes(open_app, words, monkeypatch):
+    app = open_app("export", seed=21, **SMALL)
+    before = words(app)
+    monkeypatch.setattr("cp4gen.fitters.seeding.sort_members", lambda _: 1 / 0)
+    app.slider("alpha").set_value(0.2).run()
+    app.number_input("export_case").set_value(7).run()
+    assert not app.exception
+    assert words(app) != before
+    assert app.number_input("seed").set_value(22).run().exception
+
+
+@pytest.mark.parametrize("conditional", [False, True])
+def test_a_case_on_screen_has_the_set_that_is_downloaded(conditional):
+    data, method = cp4gen.generate("arc", 230, 8), cp4gen.CP4Gen(2)
+    known, new = data[:100], data[100:]
+    predictor = cp4gen.SplitConformal(method).conformalize(known)
+    if conditional:
+        predictor = cp4gen.ConditionalConformal(method).conformalize(
+            known, features=FeatureMap("linear", ("x",))
+        )
+    job = Job(None, Calibration(predictor, None, ""), Cases(new, "", new.digest))
+    expected = predictor.predict_set(new).bounds()
+    np.testing.assert_allclose(job.preview().bounds, expected[:50])
+    for case in (0, 49, 50, 129):
+        np.testing.assert_allclose(job.one(case)[0].bounds[0], expected[case])

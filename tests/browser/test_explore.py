@@ -167,3 +167,24 @@ def test_eight_tabs_at_once_and_a_slider_moved_mid_run(visit):
         shown = tab.settle().page.locator(".cp-card dd").all_inner_texts()
         assert shown[0] == f"{row.coverage:.1%}"
         assert tab is slow or shown[1] == number(row.volume)
+
+
+WATCH_CHARTS = """() => {
+  window.looks = new Set();
+  const charts = [...document.querySelectorAll('.cp-chart')];
+  const opacity = node => node ? getComputedStyle(node).opacity * opacity(node.parentElement) : 1;
+  (function look() {
+    const state = chart => [chart.getBoundingClientRect(), opacity(chart), !!chart.querySelector('svg g')];
+    window.looks.add(JSON.stringify(charts.map(state)));
+    requestAnimationFrame(look);
+  })();
+  return charts.length;
+}"""
+
+
+@pytest.mark.parametrize("data", ["S-curve (1-d)", "Modes (2-d)", "Helix (3-d)"])
+def test_charts_neither_move_nor_fade_in_any_frame_while_controls_change(visit, data):
+    tab = visit(f"/?data={data}")
+    assert tab.page.evaluate(WATCH_CHARTS) >= 2
+    tab.step("k").step("alpha").click("Next miss").click("EM")
+    assert len(tab.page.evaluate("[...window.looks]")) == 1

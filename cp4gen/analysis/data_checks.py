@@ -17,7 +17,7 @@ _FEWEST_CASES = 10
 
 
 class Finding(NamedTuple):
-    """`kind` is code, flat, magnitude, bias, spread or zeros. `code` is the value to treat as missing."""
+    """`kind` is code, flat, constant, magnitude, bias, spread or zeros. `code` is a missing-value code."""
 
     kind: str
     outputs: tuple[str, ...]
@@ -38,6 +38,12 @@ def findings(data: Forecasts) -> list[Finding]:
             "there, so reaching the outcomes stretches them enormously along any other output."
         )
         found.append(Finding("flat", tuple(flat.index), message))
+    if len(constant := table[(table["lowest"] == table["highest"]) & (table["cases"] > 1)]):
+        message = (
+            "Every member and outcome has the same value, so there is nothing to predict, "
+            "and the sets' volume means nothing."
+        )
+        found.append(Finding("constant", tuple(constant.index), message))
     if not data.log_scale and (table["lowest"] >= 0).all() and len(wide := table[table["decades"] >= 2]):
         message = (
             f"Typical values span {wide['decades'].max():.1f} orders of magnitude, so the largest cases "

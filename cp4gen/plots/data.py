@@ -23,7 +23,12 @@ def draw_outcomes(tables: Sequence[pd.DataFrame], names: Sequence[str], log_scal
     for i, (table, name) in enumerate(zip(tables, names, strict=True)):
         s, left, observed = suffix(i), i * (width + _GAP), bool(table["outcome"].notna().any())
         drawn = _against_outcomes(table.dropna()) if observed else _by_rank(table)
-        drawn = [trace | {"showlegend": trace.get("showlegend", True) and not i} for trace in drawn]
+        # Each kind of mark is named once, by the first panel that has any.
+        named = {trace["name"] for trace in traces if trace["showlegend"]}
+        drawn = [
+            trace | {"showlegend": "name" in trace and trace["name"] not in named and len(trace["x"]) > 0}
+            for trace in drawn
+        ]
         traces += [trace | {"type": "scatter", "xaxis": f"x{s}", "yaxis": f"y{s}"} for trace in drawn]
         layout[f"xaxis{s}"] = {
             "domain": [left, min(1, left + width)],
@@ -81,7 +86,6 @@ def _ranges(table: pd.DataFrame, y: np.ndarray, name: str, colour: str, symbol: 
             "x": theme.strokes(table[["low", "high"]].to_numpy()),
             "line": {"color": theme.faded(colour, 0.3 if len(table) > 60 else 0.6), "width": 1.3},
             "hoverinfo": "skip",
-            "showlegend": False,
         },
         {
             "mode": "markers",
@@ -103,8 +107,14 @@ def _against_outcomes(table: pd.DataFrame) -> list[Trace]:
         *_ranges(
             hit, hit["outcome"].to_numpy(), "outcome within the members", theme.CLUSTER_COLOURS[0], "circle"
         ),
-        *_ranges(missed, missed["outcome"].to_numpy(), "outside", theme.MISSED, theme.MISSED_SYMBOL),
-        diagonal | {"hoverinfo": "skip", "showlegend": False},
+        *_ranges(
+            missed,
+            missed["outcome"].to_numpy(),
+            "outcome outside the members",
+            theme.MISSED,
+            theme.MISSED_SYMBOL,
+        ),
+        diagonal | {"hoverinfo": "skip"},
     ]
 
 

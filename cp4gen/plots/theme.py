@@ -97,11 +97,13 @@ def strokes(rows: Floats) -> Floats:
 def number(value: float) -> str:
     """Three significant digits.
 
-    >>> [number(v) for v in (0.012345, 7.0, 12345.6, 4.9e-4, math.inf)]
-    ['0.0123', '7.00', '12,300', '4.90e-4', '∞']
+    >>> [number(v) for v in (0.012345, -7.0, 12345.6, 4.9e-4, math.inf)]
+    ['0.0123', '−7.00', '12,300', '4.90e-4', '∞']
     """
+    if value < 0:
+        return f"−{number(-value)}"
     if value == 0 or not math.isfinite(value):
-        return {0: "0", math.inf: "∞", -math.inf: "−∞"}.get(value, "–")
+        return {0: "0", math.inf: "∞"}.get(value, "–")
     digits, power = f"{value:.2e}".split("e")
     if not -3 <= int(power) < 6:
         return f"{digits}e{int(power)}"

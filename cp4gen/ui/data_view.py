@@ -24,6 +24,7 @@ GRAVE = "code", "flat"
 _KINDS = {
     "code": "Missing-value code",
     "flat": "No spread",
+    "constant": "One value throughout",
     "zeros": "Many zeros",
     "magnitude": "Wide range",
     "bias": "Bias",
@@ -68,14 +69,14 @@ def checks(study: Study) -> None:
         first, *others = [finding for finding in found if (finding.kind, finding.code) == (kind, code)]
         where = "" if kind == "magnitude" or study.dimensions == 1 else f" in {', '.join(first.outputs)}"
         also = f" Likewise in {', '.join(other.outputs[0] for other in others)}." if others else ""
+        kept = [name for name in study.parts.data.outputs if name not in first.outputs]
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             notice(f"{_KINDS[kind]}{where}. {first.message}{also}", "error" if kind in GRAVE else "warning")
             if code is not None and own:
                 corrected = own.with_keywords(missing=[*own.keywords.get("missing", []), _short(code)])
                 label = f"Treat {code:.9g} as missing"
                 st.button(label, type="primary", on_click=upload.submit, args=(corrected,))
-            elif kind == "flat" and own and not own.forest and len(first.outputs) < study.dimensions:
-                kept = [name for name in study.parts.data.outputs if name not in first.outputs]
+            elif kind in ("flat", "constant") and own and not own.forest and kept:
                 label = "Leave it out" if len(first.outputs) == 1 else "Leave them out"
                 st.button(
                     label, type="primary", on_click=upload.submit, args=(own.with_keywords(outputs=kept),)

@@ -58,6 +58,10 @@ def test_counts_over_orders_of_magnitude():
     assert kinds(counts[:, 1:], counts[:, 0]) == ["code"]
 
 
+def test_an_output_that_never_varies():
+    assert kinds(np.zeros((20, 1)), np.zeros(20)) == ["constant"]
+
+
 def test_degenerate_data_raises_nothing():
-    assert kinds(np.zeros((20, 1)), np.zeros(20)) == kinds(np.ones((1, 3)), None) == []
+    assert kinds(np.ones((1, 3)), None) == []
     assert against_outcomes(Forecasts([[1, np.nan, 3]]), 0).iloc[0, 1:4].tolist() == [1, 2, 3]

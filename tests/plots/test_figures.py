@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
 import shapely
@@ -7,6 +8,7 @@ from cp4gen import PCP, CP4Gen, generate, sweep_k
 from cp4gen.analysis.pictures import bands_of, picture_of
 from cp4gen.plots.bands import Along
 from cp4gen.plots.curves import Curve, Level, draw_curves
+from cp4gen.plots.data import draw_outcomes
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.play import draw_play
 from cp4gen.plots.sets import draw_sets
@@ -94,3 +96,12 @@ def test_curves_and_frames_are_valid_and_hold_the_sweep(name, d):
     )
     play = go.Figure(draw_play([next(iter(panels(name)))] * 2, curve, level, 0, NAMES[:d], None, "area"))
     assert [frame.data[-2].y[0] for frame in play.frames] == table.volume.tolist()
+
+
+def test_the_data_legend_names_a_mark_that_only_a_later_output_has():
+    within = pd.DataFrame({"case": [0, 1], "low": 0.0, "mean": 1.0, "high": 2.0, "outcome": 1.0})
+    figure = draw_outcomes([within, within.assign(outcome=[1.0, 5.0])], ["a", "b"], False)
+    assert [(trace["name"], len(trace["x"])) for trace in figure["data"] if trace["showlegend"]] == [
+        ("outcome within the members", 2),
+        ("outcome outside the members", 1),
+    ]

@@ -81,8 +81,9 @@ def test_a_missing_value_code_is_accepted_in_one_step(open_app, words):
     assert "missing=[-99]" in app.session_state["_study"].dataset.code
 
 
-def test_an_output_without_spread_is_left_out_in_one_step(open_app):
-    app = give(open_app("data"), "path", table().assign(**{f"a_m{m}": 20 for m in range(1, 7)}))
+@pytest.mark.parametrize("outcomes", [{}, {"a_obs": 20}], ids=["members", "members and outcomes"])
+def test_an_output_without_spread_is_left_out_in_one_step(open_app, outcomes):
+    app = give(open_app("data"), "path", table().assign(**{f"a_m{m}": 20 for m in range(1, 7)}, **outcomes))
     assert data_of(press(app, "Leave it out")).outputs == ("b",)
 
 

@@ -31,8 +31,7 @@ _STOPWATCH = """names => {
 
 def open_tab(browser: Browser, server: Server, link: str = "/") -> Tab:
     page = browser.new_page(viewport={"width": 1440, "height": 900})
-    page.goto(server.address + link)
-    return Tab(page).settle()
+    return Tab(page, server.address + link).settle()
 
 
 def move(tab: Tab, control: str, turn: int) -> float:

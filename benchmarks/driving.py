@@ -10,23 +10,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from playwright.sync_api import Locator, Page
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).resolve().parents[1]
 PATIENCE_MS = 120_000
 
-# Counts finished runs, so that a wait cannot be satisfied by the run before.
-_WATCH = """() => {
-  if (window.cpRuns !== undefined) return;
-  window.cpRuns = 0;
-  const app = document.querySelector('[data-testid=stApp]');
-  new MutationObserver(() => { if (app.dataset.testScriptState === 'notRunning') window.cpRuns += 1 })
-    .observe(app, {attributeFilter: ['data-test-script-state']});
-}"""
-_SETTLED = """runs => {
+_SETTLED = """() => {
   const all = selector => [...document.querySelectorAll(selector)];
   const charts = all('.cp-chart');
   return document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
-    && (window.cpRuns ?? 0) >= runs
     && all('[data-testid=stMain] [data-testid=stElementContainer]').length > 0
     && !all('[data-testid=stSkeleton], [data-stale=true]').length
     && charts.length >= all('[class*=st-key-chart-]').length
@@ -66,23 +58,40 @@ def serving(script: Path = ROOT / "app.py", env: Mapping[str, str] | None = None
 class Tab:
     """A page of the dashboard, with waits that know when Streamlit and Plotly are done."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, address: str) -> None:
         self.page = page
+        self.runs = 0
+        # Counted on the wire: a quick run can start and end without the page ever showing it as running.
+        page.on("websocket", lambda stream: stream.on("framereceived", self._count_run))
+        page.goto(address)
 
-    def settle(self, runs: int = 0) -> "Tab":
+    def _count_run(self, frame: bytes | str) -> None:
+        assert isinstance(frame, bytes)
+        message = ForwardMsg.FromString(frame)
+        if (
+            message.HasField("script_finished")
+            and message.script_finished != message.FINISHED_EARLY_FOR_RERUN
+        ):
+            self.runs += 1
+
+    def settle(self) -> "Tab":
         for _ in range(2):  # a run may ask for another
-            self.page.wait_for_function(_SETTLED, arg=runs, timeout=PATIENCE_MS)
+            self.page.wait_for_function(_SETTLED, timeout=PATIENCE_MS)
             self.page.wait_for_timeout(120)
-        self.page.evaluate(_WATCH)
         if self.page.get_by_test_id("stException").count():
             raise AssertionError(f"{self.page.url} shows an exception.")
         return self
 
     def after(self, action: Callable[[], object]) -> "Tab":
         """Do something that reruns the page, and wait for the result."""
-        runs = self.page.evaluate("window.cpRuns")
+        self.page.wait_for_timeout(0)  # takes in frames that are waiting, so that they count as earlier runs
+        runs, deadline = self.runs, time.monotonic() + PATIENCE_MS / 1000
         action()
-        return self.settle(runs + 1)
+        while self.runs == runs:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{self.page.url} did not run again.")
+            self.page.wait_for_timeout(20)
+        return self.settle()
 
     def control(self, key: str) -> Locator:
         return self.page.locator(f".st-key-{key}")

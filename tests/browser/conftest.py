@@ -45,8 +45,7 @@ def visit(window, server):
         page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
         page.on("websocket", lambda socket: hosts.add(urlparse(socket.url).hostname))
         page.on("pageerror", lambda error: errors.append(error))
-        page.goto(at.address + link)
-        return Tab(page).settle()
+        return Tab(page, at.address + link).settle()
 
     yield open_tab
     for page in pages:

@@ -108,14 +108,14 @@ def test_the_camera_survives_k_and_alpha_and_both_scenes_share_it(visit):
 
 def test_playing_through_k_needs_no_round_trip(visit):
     tab = visit("/?view=Play through K")
-    runs, grip = tab.page.evaluate("window.cpRuns"), tab.page.locator(".slider-grip-rect").bounding_box()
+    runs, grip = tab.runs, tab.page.locator(".slider-grip-rect").bounding_box()
     tab.page.mouse.move(grip["x"] + 8, grip["y"] + 8)
     tab.page.mouse.down()
     rail = tab.page.locator(".slider-rail-rect").bounding_box()
     tab.page.mouse.move(rail["x"] + rail["width"], grip["y"] + 8, steps=5)
     tab.chart("play").get_by_text("which is PCP").wait_for()  # still held down
     assert "Mean pieces 30.0" in tab.chart("play").text_content()
-    assert tab.page.evaluate("window.cpRuns") == runs
+    assert tab.runs == runs
 
 
 def test_an_upload_and_settings_survive_a_page_change_and_stay_private(visit, tmp_path):

@@ -17,7 +17,7 @@ def open_app():
 
             app.session_state["_uploaded"] = Dataset("own.csv", uploaded, "data = cp4gen.read('own.csv')")
             link["data"] = UPLOADED
-        app.query_params.update({key: str(value) for key, value in link.items()})
+        app.query_params.update({key: v if isinstance(v, list) else str(v) for key, v in link.items()})
         if page:
             app.switch_page(f"pages/{page}.py")
         app.run()

@@ -18,14 +18,14 @@ import numpy as np
 import pandas as pd
 
 import cp4gen
-from cp4gen.analysis.compare import Adjusted
-from cp4gen.analysis.oracle import Oracle, OracleTrial
-from cp4gen.analysis.sweep import k_grid
-from cp4gen.analysis.trial import Trial
 from cp4gen.datasets.generators import GENERATORS
+from cp4gen.evaluation.oracle import Oracle, ScoredOracle
+from cp4gen.evaluation.scored_split import ScoredSplit
+from cp4gen.evaluation.sweep import k_grid
 from cp4gen.forecasts import outcomes_of
 from cp4gen.methods import METHODS, BiasCorrected
 from cp4gen.sets import Method
+from cp4gen.study.specs import Adjusted
 
 TUNING_SHARE = 0.25
 PUBLISHED = "published"
@@ -44,7 +44,7 @@ def volumes(
     def volume(method: Method) -> float:
         nested = method.fit(rest.ensembles)
         scores = nested.score(outcomes_of(rest))
-        return Trial(scores, scores, nested, len(data.outputs)).measure(alpha)["volume"]
+        return ScoredSplit(scores, scores, nested, len(data.outputs)).measure(alpha)["volume"]
 
     tuned = cp4gen.tune(tuning, alpha).method
     yield "tuned", "", volume(tuned)
@@ -60,7 +60,7 @@ def volumes(
             yield name, "scaled, tuned bias", volume(shifted) if shifted else unshifted
     if generator:
         oracle = Oracle.of(GENERATORS[generator].truth, rest.features["x"].to_numpy(), outcomes_of(rest))
-        yield "oracle", "", OracleTrial(oracle, oracle).measure(alpha)["volume"]
+        yield "oracle", "", ScoredOracle(oracle, oracle).measure(alpha)["volume"]
 
 
 def ratios(found: list[tuple[str, str, float]]) -> dict[str, float | str]:

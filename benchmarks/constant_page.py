@@ -5,9 +5,9 @@ import gc
 import streamlit as st
 
 from cp4gen import CP4Gen, generate
-from cp4gen.analysis.splitting import Splitting
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.theme import Figure
+from cp4gen.study.splitting import Splitting
 from cp4gen.ui import explore, sweeps
 from cp4gen.ui.chart import chart
 from cp4gen.ui.dataset import Dataset

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from cp4gen import Forecasts, InputError
-from cp4gen.analysis.splitting import Splitting
+from cp4gen.study.splitting import Splitting
 
 
 def numbered(n=60, **labels):

@@ -17,7 +17,7 @@ from cp4gen.errors import InputError
 from cp4gen.sets import Method
 
 
-class Generator(Protocol):
+class Sampler(Protocol):
     """A model of the outcome given the inputs, which can be copied and fitted again."""
 
     def fit(self, X: Any, y: Any, /) -> Any: ...
@@ -34,7 +34,7 @@ class CrossConformal:
     folds hold every case once.
     """
 
-    generator: Generator
+    generator: Sampler
     method: Method
     alpha: float = 0.1
     cv: Any = 5
@@ -94,7 +94,7 @@ class CrossPredictor:
     method: Method
     alpha: float
     members: int
-    generators: tuple[Generator, ...] = dataclasses.field(repr=False)
+    generators: tuple[Sampler, ...] = dataclasses.field(repr=False)
     scores: tuple[Floats, ...] = dataclasses.field(repr=False)
     input_shape: tuple[int, ...]
     dimensions: int
@@ -135,7 +135,7 @@ def _rows(inputs: Any, cases: Ints) -> Any:
     return getattr(inputs, "iloc", inputs)[cases]
 
 
-def _draw(generator: Generator, inputs: Any, members: int, d: int) -> Floats:
+def _draw(generator: Sampler, inputs: Any, members: int, d: int) -> Floats:
     drawn = as_ensembles(generator.sample(inputs, members))
     if (len(drawn), drawn.shape[2]) != (len(inputs), d):
         raise InputError(

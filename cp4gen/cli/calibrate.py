@@ -8,8 +8,6 @@ import click
 import pandas as pd
 
 from cp4gen._arrays import as_count, as_scale, as_share
-from cp4gen.analysis.sweep import k_grid, recommended_k, sweep_k
-from cp4gen.analysis.tune import tune
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.calibration.split import SplitConformal
 from cp4gen.cli import terminal
@@ -17,9 +15,11 @@ from cp4gen.cli.options import FILE, calibrating_options, read_file, reading_opt
 from cp4gen.cli.parts import TUNING_SHARE, parts_of
 from cp4gen.cli.sweep import MOST_KS
 from cp4gen.errors import CP4GenWarning, InputError
+from cp4gen.evaluation.sweep import k_grid, recommended_k, sweep_k
 from cp4gen.export.tables import scale_name
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods import METHODS, CP4Gen
+from cp4gen.tuning.search import tune
 
 
 @click.command()

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from cp4gen.analysis.data_checks import findings
 from cp4gen.cli.terminal import say
 from cp4gen.errors import InputError
+from cp4gen.evaluation.data_checks import findings
 from cp4gen.forecasts import Forecasts
 from cp4gen.formats import read
 from cp4gen.formats.layout import LAYOUTS

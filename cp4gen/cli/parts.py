@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from cp4gen.analysis.splitting import given_test
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
+from cp4gen.study.splitting import given_test
 
 TUNING_SHARE = 0.2
 

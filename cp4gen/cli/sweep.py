@@ -6,15 +6,15 @@ from typing import Any
 
 import click
 
-from cp4gen.analysis.splitting import given_test
-from cp4gen.analysis.sweep import k_grid, sweep_k
 from cp4gen.cli import terminal
 from cp4gen.cli.options import FILE, calibrating_options, read_file, reading_options, with_outcomes
 from cp4gen.cli.parts import parts_of
 from cp4gen.errors import InputError
+from cp4gen.evaluation.sweep import k_grid, sweep_k
 from cp4gen.export.spreadsheet import csv_text
 from cp4gen.export.tables import scale_name
 from cp4gen.fitters import FITTERS
+from cp4gen.study.splitting import given_test
 
 MOST_KS = 30
 

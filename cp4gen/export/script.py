@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from cp4gen.analysis.splitting import Splitting, given_test
 from cp4gen.forecasts import Forecasts
 from cp4gen.methods import CP4Gen
+from cp4gen.study.splitting import Splitting, given_test
 
 
 def loading(code: str, log_scale: bool) -> str:

@@ -30,7 +30,7 @@ SUMMARY = _set(
 INPUT = _set("x feature features feat input covariate predictor lag pc")
 QUANTILE = _set("q quantile percentile pct")
 IDENTIFIER = _set(
-    "id sid station stn site location loc fips code case index zip gauge region wmo row split fold"
+    "id sid station stn site location loc fips code case index zip estimator region wmo row split fold"
 )
 TIME = _set("date time datetime timestamp day dt dttm validdate fcdate")
 VALID = _set("valid target end verification validdate")

@@ -6,7 +6,7 @@ import functools
 import numpy as np
 
 from cp4gen._words import counted
-from cp4gen.analysis.sweep import recommended_k, sweep_k
+from cp4gen.evaluation.sweep import recommended_k, sweep_k
 from cp4gen.lessons.drawing import axis, dots, line, over_chart
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
 from cp4gen.methods import PCP

@@ -5,7 +5,7 @@ import functools
 
 import numpy as np
 
-from cp4gen.analysis.sweep import sweep_k
+from cp4gen.evaluation.sweep import sweep_k
 from cp4gen.fitters import FITTERS
 from cp4gen.lessons.drawing import axis, dots, line, over_chart
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from cp4gen._arrays import Floats
-from cp4gen.analysis.pictures import picture_of
-from cp4gen.analysis.trial import Trial
 from cp4gen.calibration.predictor import scores_of
 from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.datasets.generators import generate
+from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.geometry.pictures import picture_of
 from cp4gen.methods import CP4Gen
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.theme import Figure
@@ -54,8 +54,8 @@ class Setup:
         """Every case's score: a population to draw calibration sets from."""
         return scores_of(self.method, self.data.ensembles, outcomes_of(self.data))
 
-    def trial(self, method: Method) -> Trial:
-        return Trial.of(method, *self.parts[1:])
+    def trial(self, method: Method) -> ScoredSplit:
+        return ScoredSplit.of(method, *self.parts[1:])
 
     def panel(self, method: Method, title: str) -> Panel:
         """The first test case's set."""

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from cp4gen._arrays import Floats
-from cp4gen.analysis.losses import set_losses
+from cp4gen.calibration.losses import set_losses
 from cp4gen.calibration.risk import control_risk
 from cp4gen.forecasts import outcomes_of
 from cp4gen.lessons.drawing import axis, bars, label, line

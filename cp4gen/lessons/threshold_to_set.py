@@ -3,8 +3,8 @@
 import numpy as np
 
 from cp4gen._words import counted
-from cp4gen.analysis.pictures import picture_of
 from cp4gen.calibration.ranks import conformal_threshold
+from cp4gen.geometry.pictures import picture_of
 from cp4gen.lessons.drawing import axis, dots, line, with_chart
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
 from cp4gen.plots import theme

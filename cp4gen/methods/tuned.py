@@ -69,36 +69,36 @@ class Shrinkage:
 class Clusters:
     """Plain CP4Gen's fit with its members, from which any tuned variant follows cheaply."""
 
-    plain: Ellipsoids
+    gaussians: Ellipsoids
     members: Members
     units: Floats
 
     @cached_property
     def spreads(self) -> tuple[np.ndarray, ...]:
         """Sizes, lengths, axes and pooled covariances, as `principal_axes` gives them."""
-        plain, (values, counts, _) = self.plain, self.members
-        assert plain.assignments is not None
-        _, slots, d = plain.centres.shape
-        arrays = values, counts, plain.centres, plain.factors, plain.assignments
+        fit, (values, counts, _) = self.gaussians, self.members
+        assert fit.assignments is not None
+        _, slots, d = fit.centres.shape
+        arrays = values, counts, fit.centres, fit.factors, fit.assignments
         seconds = 2e-9 * slots * d * (values.shape[1] + 5 * d * d)
         return map_cases(partial(_principal_axes, self.units), arrays, seconds)
 
     def centres(self, shifts: Floats | None, pull: float) -> Floats:
-        centres = self.plain.centres
+        centres = self.gaussians.centres
         if pull:
             centres = centres + pull * (self.members.means[:, None] - centres)
         return centres if shifts is None else centres + shifts[:, None]
 
     def sets(self, shifts: Floats | None, rule: Shrinkage | None) -> Ellipsoids:
         if rule is None:
-            return dataclasses.replace(self.plain, centres=self.centres(shifts, 0))
+            return dataclasses.replace(self.gaussians, centres=self.centres(shifts, 0))
         check_outputs(len(rule.typical), len(self.units))
         learned = np.array(rule.typical), np.array(rule.shared), rule.widths(self.members.means), self.units
         sizes, lengths, axes, pooled = self.spreads
         numbers = float(rule.strength), float(rule.mix), float(rule.own), NUGGET
         factors, offsets = blend(sizes, lengths, axes, pooled, *learned, *numbers)
         return Ellipsoids(
-            self.centres(shifts, rule.pull), factors, offsets, rule.tail, self.plain.assignments
+            self.centres(shifts, rule.pull), factors, offsets, rule.tail, self.gaussians.assignments
         )
 
 
@@ -133,8 +133,8 @@ class Tuned:
 
     def fit(self, ensembles: ArrayLike) -> Ellipsoids:
         members = as_ensembles(ensembles)
-        plain = CP4Gen(self.k, scale=self.scale).fit(members)
-        clusters = Clusters(plain, members_of(members), units_of(self.scale, members.shape[2]))
+        gaussians = CP4Gen(self.k, scale=self.scale).fit(members)
+        clusters = Clusters(gaussians, members_of(members), units_of(self.scale, members.shape[2]))
         shifts = None if self.bias is None else self.bias.shifts(clusters.members.means)
         return clusters.sets(shifts, self.shrinkage)
 

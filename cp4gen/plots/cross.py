@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cp4gen.analysis.cross_pictures import Votes
+from cp4gen.geometry.cross_pictures import Votes
 from cp4gen.plots import theme
 from cp4gen.plots.bands import Along
 from cp4gen.plots.panel import Panel

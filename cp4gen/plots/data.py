@@ -39,7 +39,7 @@ def draw_outcomes(tables: Sequence[pd.DataFrame], names: Sequence[str], log_scal
             "anchor": f"x{s}",
             "title": {"text": "" if i else outcome if observed else "cases, by their mean"},
         }
-        heading = {"text": f"<b>{theme.plain(name)}</b>", "x": left, "y": 1, "xanchor": "left"}
+        heading = {"text": f"<b>{theme.escaped(name)}</b>", "x": left, "y": 1, "xanchor": "left"}
         layout["annotations"].append(heading | {"xref": "paper", "yref": "paper", "yanchor": "bottom"})
     legend = {"x": 1, "xanchor": "right", "y": 0, "yref": "container", "itemclick": False}
     margin = {"l": 56, "r": 12, "t": 24, "b": 62}

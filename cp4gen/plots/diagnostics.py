@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cp4gen.analysis.diagnostics.cumulative import Differences
-from cp4gen.analysis.diagnostics.exchangeability import Exchangeability
+from cp4gen.evaluation.diagnostics.cumulative import Differences
+from cp4gen.evaluation.diagnostics.exchangeability import Exchangeability
 from cp4gen.plots import theme
 from cp4gen.plots.curves import log_ticks
 from cp4gen.plots.marks import PERCENT, band, dashed, line, rule, titled
@@ -78,7 +78,7 @@ def draw_strata(strata: Sequence[Strata], alpha: float, title: str, across: str)
         )
         notes = np.array(
             [
-                f"{theme.plain(row.group)}<br>{row.coverage:.1%} of {row.cases:,} cases"
+                f"{theme.escaped(row.group)}<br>{row.coverage:.1%} of {row.cases:,} cases"
                 f"<br>95% interval {row.low:.1%} to {row.high:.1%}"
                 for row in table.itertuples()
             ]
@@ -172,7 +172,7 @@ def _group_axis(table: pd.DataFrame) -> dict[str, Any]:
     names = [
         name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…" for name in table["group"]
     ]
-    names = [theme.plain(name) for name in names]
+    names = [theme.escaped(name) for name in names]
     if len(table) <= 8:
         names = [f"{name}<br>{cases:,} cases" for name, cases in zip(names, table["cases"], strict=True)]
     step = math.ceil(len(names) / 60)

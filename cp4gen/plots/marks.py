@@ -16,12 +16,12 @@ def titled(
     traces: list[Trace], title: str, across: str, up: str, x: dict[str, Any], y: dict[str, Any]
 ) -> Figure:
     """A chart headed by `title`, with its legend below that. All three names may be users' text."""
-    heading = {"text": f"<b>{theme.plain(title)}</b>", "xref": "paper", "yref": "paper", "x": 0, "y": 1}
+    heading = {"text": f"<b>{theme.escaped(title)}</b>", "xref": "paper", "yref": "paper", "x": 0, "y": 1}
     fixed = {"automargin": True, "fixedrange": True}
     return theme.figure(
         traces,
-        xaxis=fixed | {"title": {"text": theme.plain(across)}} | x,
-        yaxis=fixed | {"title": {"text": theme.plain(up)}} | y,
+        xaxis=fixed | {"title": {"text": theme.escaped(across)}} | x,
+        yaxis=fixed | {"title": {"text": theme.escaped(up)}} | y,
         annotations=[heading | {"xanchor": "left", "yanchor": "bottom", "yshift": 26}],
         shapes=[],
         showlegend=True,

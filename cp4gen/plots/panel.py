@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cp4gen._arrays import Floats, Ints
-from cp4gen.analysis.pictures import Bands, Picture
+from cp4gen.geometry.pictures import Bands, Picture
 from cp4gen.plots import theme
 from cp4gen.plots.theme import Trace
 

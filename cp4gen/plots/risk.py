@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cp4gen._arrays import Floats
-from cp4gen.analysis.categories import ClassSets
-from cp4gen.analysis.events import WarningRule
+from cp4gen.calibration.categories import ClassSets
+from cp4gen.calibration.events import WarningRule
 from cp4gen.calibration.risk import RiskControl
 from cp4gen.plots import theme
 from cp4gen.plots.marks import PERCENT, dashed, line, rule, titled
@@ -116,7 +116,7 @@ def draw_class_cases(sets: ClassSets, names: Sequence[str], colour: str) -> Figu
     ):
         dots = line(cases + 1, sets.outcomes[cases] + 0.35, tone, name)
         traces.append(dots | {"mode": "markers", "marker": {"size": 10, "symbol": symbol}})
-    up = {"tickvals": list(range(len(names))), "ticktext": list(map(theme.plain, names)), "showgrid": False}
+    up = {"tickvals": list(range(len(names))), "ticktext": list(map(theme.escaped, names)), "showgrid": False}
     up["range"] = [-0.5, len(names) - 0.5]
     figure = titled(traces, f"The first {len(shares)} test cases", "case", "", {"showgrid": False}, up)
     figure["layout"]["barmode"] = "overlay"
@@ -125,7 +125,7 @@ def draw_class_cases(sets: ClassSets, names: Sequence[str], colour: str) -> Figu
 
 def draw_class_counts(table: pd.DataFrame, colour: str) -> Figure:
     """For each distinct set, the index, how many test cases it `covered` and `missed`."""
-    rows = {"type": "bar", "orientation": "h", "y": list(map(theme.plain, table.index)), "width": 0.6}
+    rows = {"type": "bar", "orientation": "h", "y": list(map(theme.escaped, table.index)), "width": 0.6}
     traces = [
         rows | {"x": table[name].to_numpy(), "name": name, "marker": marker, "hovertemplate": "%{x:,}"}
         for name, marker in (

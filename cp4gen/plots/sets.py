@@ -43,7 +43,7 @@ def draw_sets(
     In 1-d, `along` adds the panels' bands. `ranges` (outputs, 2) fixes the axes.
     """
     ranges = window([panel.picture for panel in panels]) if ranges is None else ranges
-    titles, spans = [theme.plain(name) for name in names], np.ptp(ranges, axis=1)
+    titles, spans = [theme.escaped(name) for name in names], np.ptp(ranges, axis=1)
     sizes = np.ones(len(spans)) if units is None else np.asarray(units, dtype=float)
     if units is None and spans.max() > _SAME_UNIT * spans.min():
         sizes = spans

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cp4gen._arrays import Floats
-from cp4gen.analysis.pictures import Profile
+from cp4gen.geometry.pictures import Profile
 from cp4gen.plots import theme
 from cp4gen.plots.bands import Along, band_marks, padded
 from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
@@ -51,7 +51,7 @@ def draw_1d(panels: Sequence[Panel], title: str, ends: Floats, along: Along | No
                 "domain": [left, cut],
                 "range": padded(panel.bands.x, 0.04, along.here + np.array([-1, 1])).tolist(),
                 "anchor": f"y{s}",
-                "title": {"text": f"all test cases, by {theme.plain(along.name)}"},
+                "title": {"text": f"all test cases, by {theme.escaped(along.name)}"},
             } | ({"matches": f"x{suffix(len(panels))}"} if i else {})
             named = {"text": f"this case: {axis['title']['text']}"}
             ticks = axis["tickvals"][:: 2 if len(panels) > 2 else 1]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cp4gen._arrays import Floats, Ints
-from cp4gen.analysis.pictures import Picture
+from cp4gen.geometry.pictures import Picture
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
 from cp4gen.plots.theme import Figure, Trace

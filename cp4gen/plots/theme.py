@@ -84,7 +84,7 @@ def faded(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-def plain(text: object) -> str:
+def escaped(text: object) -> str:
     """A user's text, which Plotly would otherwise read as HTML, TeX or a hover template."""
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cp4gen.analysis.compare import ORACLE
+from cp4gen.evaluation.compare import ORACLE
 from cp4gen.plots import theme
 from cp4gen.plots.curves import heading, log_ticks
 from cp4gen.plots.theme import Figure, Trace

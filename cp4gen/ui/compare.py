@@ -4,13 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen._words import counted
-from cp4gen.analysis.compare import ORACLE, Comparison
-from cp4gen.analysis.splitting import given_test
-from cp4gen.analysis.verdict import verdict
 from cp4gen.calibration.ranks import cases_needed
+from cp4gen.evaluation.compare import ORACLE, Comparison
+from cp4gen.evaluation.verdict import verdict
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.rivals import stack_captions
 from cp4gen.plots.tradeoffs import draw_tradeoffs
+from cp4gen.study.splitting import given_test
 from cp4gen.ui import compare_table, one_case
 from cp4gen.ui.chart import chart
 from cp4gen.ui.contest import TUNED, Contest, label_of

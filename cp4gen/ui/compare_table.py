@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cp4gen.analysis.compare import ORACLE
+from cp4gen.evaluation.compare import ORACLE
 from cp4gen.plots.theme import method_colour, number, percent
 
 _STYLE = """<style>

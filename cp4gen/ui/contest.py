@@ -7,15 +7,16 @@ import numpy as np
 import streamlit as st
 
 from cp4gen._arrays import Ints, spaced
-from cp4gen.analysis.compare import ORACLE, Adjusted, Comparison, Entrant, Run, TunedFor, run
-from cp4gen.analysis.oracle import Oracle, OracleTrial
-from cp4gen.analysis.sweep import k_grid
-from cp4gen.analysis.tune import LEAST_CASES
 from cp4gen.datasets.generators import GENERATORS
+from cp4gen.evaluation.compare import ORACLE, Comparison, Run, run
+from cp4gen.evaluation.oracle import Oracle, ScoredOracle
+from cp4gen.evaluation.sweep import k_grid
 from cp4gen.fitters import FITTERS
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods import METHODS, CP4Gen
 from cp4gen.sets import Method
+from cp4gen.study.specs import Adjusted, Entrant, TunedFor
+from cp4gen.tuning.search import LEAST_CASES
 from cp4gen.ui import cache, tuning
 from cp4gen.ui.study import Study
 
@@ -110,7 +111,7 @@ class Contest:
         study, positions = self.study, self._positions(number)
         if entrant is None:
             oracle, known = study.cached("oracle", compute=self._oracle)
-            return Run(OracleTrial(*(oracle[np.searchsorted(known, cases)] for cases in positions[1:])))
+            return Run(ScoredOracle(*(oracle[np.searchsorted(known, cases)] for cases in positions[1:])))
         tune_on, calibration, test = (study.parts.observed[cases] for cases in positions)
         most = int(np.clip(_MEASURED_VALUES // (study.members * study.dimensions), 25, _MEASURED))
         return run(entrant.build(tune_on), calibration, test, most)

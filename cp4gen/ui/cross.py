@@ -8,14 +8,14 @@ import numpy as np
 import streamlit as st
 
 from cp4gen._arrays import Floats
-from cp4gen.analysis.cross_pictures import cross_bands, cross_picture, votes_around
-from cp4gen.analysis.pictures import bands_of, picture_of
 from cp4gen.calibration.cross import CrossConformal, CrossPredictor
 from cp4gen.calibration.cross_sets import CrossSets
 from cp4gen.calibration.predictor import scores_of
 from cp4gen.calibration.ranks import cases_needed, conformal_rank, conformal_threshold
 from cp4gen.datasets.forest import ForestSampler
 from cp4gen.forecasts import outcomes_of
+from cp4gen.geometry.cross_pictures import cross_bands, cross_picture, votes_around
+from cp4gen.geometry.pictures import bands_of, picture_of
 from cp4gen.methods import CP4Gen
 from cp4gen.plots import theme
 from cp4gen.plots.bands import Along

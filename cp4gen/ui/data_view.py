@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen._words import counted
-from cp4gen.analysis.data_checks import Finding, against_outcomes, findings
-from cp4gen.analysis.splitting import given_test
+from cp4gen.evaluation.data_checks import Finding, against_outcomes, findings
 from cp4gen.forecasts import has_outcome
 from cp4gen.plots.data import draw_outcomes, draw_split
+from cp4gen.study.splitting import given_test
 from cp4gen.ui import cache, upload
 from cp4gen.ui.chart import chart
 from cp4gen.ui.shell import explain_whole_space

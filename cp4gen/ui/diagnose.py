@@ -4,9 +4,9 @@ import numpy as np
 import streamlit as st
 
 from cp4gen._words import counted
-from cp4gen.analysis import diagnostics
-from cp4gen.analysis.events import exceedances
+from cp4gen.calibration.events import exceedances
 from cp4gen.calibration.ranks import coverage_band
+from cp4gen.evaluation import diagnostics
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import draw_coverage_curve, draw_differences, draw_splits
 from cp4gen.plots.theme import percent

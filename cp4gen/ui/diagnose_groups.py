@@ -9,9 +9,9 @@ import streamlit as st
 
 from cp4gen._arrays import Bools
 from cp4gen._words import counted
-from cp4gen.analysis import diagnostics
-from cp4gen.analysis.diagnostics.strata import as_groups, binned, periods
 from cp4gen.calibration.variables import summary_names, variable
+from cp4gen.evaluation import diagnostics
+from cp4gen.evaluation.diagnostics.strata import as_groups, binned, periods
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_strata

@@ -6,13 +6,13 @@ import streamlit as st
 
 from cp4gen._arrays import Floats
 from cp4gen._words import counted
-from cp4gen.analysis import diagnostics
-from cp4gen.analysis.diagnostics.strata import as_groups, binned
 from cp4gen.calibration.conditional import ConditionalPredictor
 from cp4gen.calibration.feature_map import FeatureMap
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.calibration.variables import numbers, quantile_edges, variable
 from cp4gen.errors import InputError
+from cp4gen.evaluation import diagnostics
+from cp4gen.evaluation.diagnostics.strata import as_groups, binned
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_strata, draw_volumes
 from cp4gen.plots.theme import number, percent

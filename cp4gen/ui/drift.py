@@ -5,15 +5,15 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen._arrays import Ints
-from cp4gen.analysis import diagnostics
-from cp4gen.analysis.diagnostics.exchangeability import Exchangeability
-from cp4gen.analysis.diagnostics.strata import periods
-from cp4gen.analysis.splitting import given_test
+from cp4gen.evaluation import diagnostics
+from cp4gen.evaluation.diagnostics.exchangeability import Exchangeability
+from cp4gen.evaluation.diagnostics.strata import periods
 from cp4gen.forecasts import time_order
 from cp4gen.methods import CP4Gen
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_differences, draw_strata, draw_wealth
 from cp4gen.sets import Method
+from cp4gen.study.splitting import given_test
 from cp4gen.ui import controls
 from cp4gen.ui.chart import chart
 from cp4gen.ui.study import Study

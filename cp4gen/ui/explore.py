@@ -6,10 +6,10 @@ import math
 import numpy as np
 
 from cp4gen._words import pieces_against
-from cp4gen.analysis.pictures import picture_of
 from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.fitters import FITTERS
 from cp4gen.forecasts import outcomes_of
+from cp4gen.geometry.pictures import picture_of
 from cp4gen.plots import theme
 from cp4gen.plots.curves import Curve, Level
 from cp4gen.plots.panel import Panel

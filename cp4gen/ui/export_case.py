@@ -9,10 +9,10 @@ import streamlit as st
 
 from cp4gen._arrays import Floats
 from cp4gen._words import counted
-from cp4gen.analysis.pictures import picture_of
 from cp4gen.errors import InputError
 from cp4gen.export.prediction import Prediction
 from cp4gen.export.tables import sets_table
+from cp4gen.geometry.pictures import picture_of
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.point import draw_with_point
@@ -89,7 +89,7 @@ def figure(one: Prediction, nested: NestedSets, outputs: list[int], point: Float
     size = f"{theme.size_word(d)} {number(sets.volume()[0])}{' in log units' * logs}"
     shadow = f" (shadow of the {d}-d set)" * (len(outputs) < d)
     title = (
-        f"<b>{theme.plain(method.name)}</b>: {size}, {counted(int(sets.complexity()[0]), 'piece')}{shadow}"
+        f"<b>{theme.escaped(method.name)}</b>: {size}, {counted(int(sets.complexity()[0]), 'piece')}{shadow}"
     )
     names = [f"log(1 + {data.outputs[j]})" if logs else data.outputs[j] for j in outputs]
     scale = getattr(method, "scale", None)

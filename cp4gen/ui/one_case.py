@@ -9,8 +9,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cp4gen._arrays import Floats, Ints
 from cp4gen._words import counted
-from cp4gen.analysis.pictures import bands_of
 from cp4gen.forecasts import outcomes_of
+from cp4gen.geometry.pictures import bands_of
 from cp4gen.plots.bands import Along
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.sets import draw_sets

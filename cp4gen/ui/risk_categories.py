@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen._words import counted
-from cp4gen.analysis.categories import ClassSets, class_sets
+from cp4gen.calibration.categories import ClassSets, class_sets
 from cp4gen.calibration.predictor import Guarantee
 from cp4gen.export.spreadsheet import csv_text
 from cp4gen.forecasts import Forecasts

@@ -8,12 +8,12 @@ import numpy as np
 import streamlit as st
 
 from cp4gen._arrays import Floats
-from cp4gen.analysis.losses import LOSSES, set_losses, threshold_grid
-from cp4gen.analysis.pictures import picture_of
+from cp4gen.calibration.losses import LOSSES, set_losses, threshold_grid
 from cp4gen.calibration.risk import RiskControl, control_risk
 from cp4gen.calibration.risk_predictor import PROCEDURES
 from cp4gen.errors import InputError
 from cp4gen.forecasts import outcomes_of
+from cp4gen.geometry.pictures import picture_of
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.risk import BOUND_TITLES, COLOURS, draw_risk
 from cp4gen.plots.theme import number

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cp4gen.analysis.events import WarningRule, control_warnings, member_shares
+from cp4gen.calibration.events import WarningRule, control_warnings, member_shares
 from cp4gen.export.spreadsheet import csv_text
 from cp4gen.forecasts import Forecasts
 from cp4gen.plots.risk import COLOURS, draw_breaches, draw_cutoffs

@@ -5,11 +5,11 @@ from typing import Any
 import streamlit as st
 
 from cp4gen._words import counted
-from cp4gen.analysis.splitting import Splitting, given_test
 from cp4gen.errors import InputError
 from cp4gen.fitters import FITTERS
 from cp4gen.forecasts import Forecasts
 from cp4gen.methods.cp4gen import CP4Gen, nugget_advice
+from cp4gen.study.splitting import Splitting, given_test
 from cp4gen.ui import cache, live, sources, tuning
 from cp4gen.ui.controls import LINKED, keep_within
 from cp4gen.ui.study import Parts, Study

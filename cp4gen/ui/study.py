@@ -7,17 +7,17 @@ from typing import TypeVar
 import numpy as np
 
 from cp4gen._arrays import Ints, spaced
-from cp4gen.analysis.diagnostics.strata import time_columns
-from cp4gen.analysis.pictures import Picture, picture_of
-from cp4gen.analysis.splitting import Splitting
-from cp4gen.analysis.trial import Trial
 from cp4gen.calibration.predictor import Schema
 from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.calibration.split import SplitPredictor
+from cp4gen.evaluation.diagnostics.strata import time_columns
+from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import Forecasts
+from cp4gen.geometry.pictures import Picture, picture_of
 from cp4gen.methods import PCP, CP4Gen
 from cp4gen.plots.theme import size_word
 from cp4gen.sets import Method
+from cp4gen.study.splitting import Splitting
 from cp4gen.ui.cache import cached
 from cp4gen.ui.dataset import Dataset
 
@@ -97,10 +97,10 @@ class Study:
     def time_columns(self) -> list[str]:
         return self.cached("time columns", compute=lambda: time_columns(self.parts.observed))
 
-    def trial(self, method: Method | None = None) -> Trial:
+    def trial(self, method: Method | None = None) -> ScoredSplit:
         """The method's calibration and test scores, and every test case's nested sets: its only fit."""
         chosen, calibration, test = method or self.method, self.parts.calibration, self.parts.test
-        return self.cached("trial", chosen, compute=lambda: Trial.of(chosen, calibration, test))
+        return self.cached("trial", chosen, compute=lambda: ScoredSplit.of(chosen, calibration, test))
 
     def threshold(self, method: Method | None = None) -> float:
         return conformal_threshold(self.trial(method).calibration_scores, self.alpha)
@@ -118,7 +118,7 @@ class Study:
         most = int(np.clip(_MEASURED_VALUES // (self.members * self.dimensions**2), 50, _MOST_MEASURED))
         return spaced(count, most)
 
-    def thinned(self, trial: Trial) -> Trial:
+    def thinned(self, trial: ScoredSplit) -> ScoredSplit:
         """The trial with only the measured cases' sets."""
         cases = self.measured_cases(len(trial.nested))
         return (
@@ -128,7 +128,7 @@ class Study:
         )
 
     def measure(self, method: Method | None = None) -> dict[str, float]:
-        """The headline figures at this alpha: `Trial.measure` over the measured cases."""
+        """The headline figures at this alpha: `ScoredSplit.measure` over the measured cases."""
         chosen = method or self.method
         return self.cached(
             "row", chosen, self.alpha, compute=lambda: self.thinned(self.trial(chosen)).measure(self.alpha)

@@ -5,9 +5,9 @@ import time
 from typing import Literal, NamedTuple
 
 from cp4gen._parallel import run_all
-from cp4gen.analysis.sweep import Sweep, k_grid, recommended_k
-from cp4gen.analysis.trial import Trial
 from cp4gen.calibration.ranks import cases_needed
+from cp4gen.evaluation.scored_split import ScoredSplit
+from cp4gen.evaluation.sweep import Sweep, k_grid, recommended_k
 from cp4gen.methods import CP4Gen
 from cp4gen.ui import cache
 from cp4gen.ui.study import Study
@@ -49,7 +49,7 @@ def sweep(
     return Progress(rows, len(rows) / len(ks))
 
 
-def trial_at(study: Study, k: int) -> Trial:
+def trial_at(study: Study, k: int) -> ScoredSplit:
     """The test sweep's trial, which holds the measured cases' sets."""
     method = dataclasses.replace(study.plain, k=k)
     return study.cached(*_key(study, method, "test"), compute=lambda: study.thinned(study.trial(method)))
@@ -69,7 +69,7 @@ def _key(study: Study, method: CP4Gen, part: Part) -> tuple[str, CP4Gen]:
     return "trial" if whole else part, method
 
 
-def _trials(study: Study, base: CP4Gen, part: Part, patience: float) -> dict[int, Trial]:
+def _trials(study: Study, base: CP4Gen, part: Part, patience: float) -> dict[int, ScoredSplit]:
     methods = {k: dataclasses.replace(base, k=k) for k in ks_of(study)}
     found = {k: cache.peek((study.parts.key, *_key(study, method, part))) for k, method in methods.items()}
     missing = [k for k, trial in found.items() if trial is None]
@@ -87,10 +87,10 @@ def _trials(study: Study, base: CP4Gen, part: Part, patience: float) -> dict[int
     return {k: trial for k, trial in found.items() if trial is not None}
 
 
-def _fit(study: Study, ready: Sweep, method: CP4Gen, part: Part) -> Trial:
+def _fit(study: Study, ready: Sweep, method: CP4Gen, part: Part) -> ScoredSplit:
     return study.cached(*_key(study, method, part), compute=lambda: study.thinned(ready.trial(method.k)))
 
 
-def _row(study: Study, base: CP4Gen, part: Part, k: int, trial: Trial) -> dict[str, float]:
+def _row(study: Study, base: CP4Gen, part: Part, k: int, trial: ScoredSplit) -> dict[str, float]:
     key = "row" if part == "test" else "tuning row", dataclasses.replace(base, k=k), study.alpha
     return {"k": k} | study.cached(*key, compute=lambda: trial.measure(study.alpha))

@@ -5,9 +5,9 @@ import dataclasses
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cp4gen.analysis.tune import tune
 from cp4gen.errors import InputError
 from cp4gen.sets import Method
+from cp4gen.tuning.search import tune
 from cp4gen.ui.controls import LINKED
 from cp4gen.ui.study import Study
 from cp4gen.ui.text import notice

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from cp4gen import PCP, CP4Gen, generate, sweep_k
-from cp4gen.analysis.pictures import bands_of, picture_of
+from cp4gen.geometry.pictures import bands_of, picture_of
 from cp4gen.plots.bands import Along
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.data import draw_outcomes

@@ -7,7 +7,7 @@ import pandas as pd
 
 import cp4gen
 from cp4gen import Forecasts
-from cp4gen.analysis import diagnostics
+from cp4gen.evaluation import diagnostics
 from cp4gen.plots.theme import percent
 
 

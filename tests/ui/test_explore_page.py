@@ -120,7 +120,7 @@ def test_a_link_with_nonsense_or_a_lost_upload_still_opens(open_app, words):
 
 
 def test_a_large_sweep_arrives_in_parts_and_says_what_it_left_out(open_app, words, monkeypatch):
-    monkeypatch.setattr("cp4gen.analysis.sweep._WAVE_SECONDS", 0.01)
+    monkeypatch.setattr("cp4gen.evaluation.sweep._WAVE_SECONDS", 0.01)
     monkeypatch.setattr("cp4gen.ui.sweeps.PATIENCE", 1e-9)
     shown = words(open_app(data="Moons (1-d)", cases=6000, members=70))
     assert "averaged over 2,000" in shown

@@ -3,7 +3,7 @@ import pytest
 
 import cp4gen
 from cp4gen import Forecasts
-from cp4gen.analysis.losses import threshold_grid
+from cp4gen.calibration.losses import threshold_grid
 from cp4gen.plots.theme import number
 
 GAUSSIAN = {"data": "Gaussian (2-d)", "cases": 600}

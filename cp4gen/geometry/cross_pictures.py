@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cp4gen._arrays import Floats, Ints
-from cp4gen.analysis.pictures import Bands, Picture, Profile
 from cp4gen.calibration.cross_sets import CrossSets
+from cp4gen.geometry.pictures import Bands, Picture, Profile
 
 _LINE, _SIDE = 600, 160
 

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from cp4gen._arrays import as_count, as_share
 from cp4gen._parallel import run_all
-from cp4gen.analysis.trial import Trial
 from cp4gen.calibration.predictor import Schema
 from cp4gen.calibration.split import warn_if_too_few
 from cp4gen.errors import InputError
+from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods.cp4gen import NUGGET, CP4Gen, Series, warn_if_nugget_dominates
 
@@ -66,12 +66,12 @@ class Sweep:
         parts = [calibration] if test is calibration else [calibration, test]
         self._parts = [(Series(method, part.ensembles, ks), outcomes_of(part)) for part in parts]
 
-    def trial(self, k: int) -> Trial:
+    def trial(self, k: int) -> ScoredSplit:
         scores = []
         for series, outcomes in self._parts:
             nested = series.fit(k)
             scores.append(nested.score(outcomes))
-        return Trial(scores[0], scores[-1], nested, self._dimensions)
+        return ScoredSplit(scores[0], scores[-1], nested, self._dimensions)
 
     def seconds(self, ks: list[int]) -> float:
         return sum(series.seconds(k) for series, _ in self._parts for k in ks)

@@ -1,4 +1,4 @@
-"""A quick, steady reading of a candidate's mean volume, from the few cases of a tuning split."""
+"""A quick, steady estimate of a candidate's mean volume, from the few cases of a tuning split."""
 
 import math
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _WINDOW = 4.0
 _STEPS = np.linspace(-1, 1, 41)
 
 
-class Reading(NamedTuple):
+class Estimate(NamedTuple):
     """Mean volume and pieces, and the standard error that the threshold gives the volume's logarithm."""
 
     volume: float
@@ -23,8 +23,8 @@ class Reading(NamedTuple):
     noise: float
 
 
-class Gauge:
-    """Reads nested sets against the outcomes (n, d), at coverages around 1 − alpha."""
+class VolumeEstimator:
+    """Judges nested sets against the outcomes (n, d), at coverages around 1 − alpha."""
 
     def __init__(self, outcomes: Floats, alpha: float) -> None:
         n, self._outcomes = len(outcomes), outcomes
@@ -33,7 +33,7 @@ class Gauge:
         self._places = (n + 1) / (1 + alpha / (1 - alpha) * np.exp(-reach * _STEPS)) - 1
         self._error_share = error / reach
 
-    def read(self, nested: Ellipsoids) -> Reading:
+    def estimate(self, nested: Ellipsoids) -> Estimate:
         n, d = self._outcomes.shape
         scores = np.sort(nested.score(self._outcomes))
         # One order statistic is too noisy to choose by. Many are averaged, as radii to be fair to every tail.
@@ -48,7 +48,7 @@ class Gauge:
         volumes = sets.rough_volume(tolerance=math.inf).values
         low, high = (_breadth(nested, end) for end in around[[0, -1]])
         noise = d * self._error_share * ((high - low) / (high + low) if 0 < high < math.inf else high > 0)
-        return Reading(float(volumes.mean()), float(sets.complexity().mean()), float(noise))
+        return Estimate(float(volumes.mean()), float(sets.complexity().mean()), float(noise))
 
 
 def _breadth(nested: Ellipsoids, threshold: float) -> float:

@@ -9,14 +9,14 @@ from scipy import stats
 
 import cp4gen
 from cp4gen import PCP, CP4Gen, Forecasts, InputError
-from cp4gen.analysis.trial import Trial
+from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.methods.tuned import Shrinkage, Tuned
 
 
 def volume(method, data):
     nested = method.fit(data.ensembles)
     scores = nested.score(data.observations)
-    return Trial(scores, scores, nested, len(data.outputs)).measure(0.1)["volume"]
+    return ScoredSplit(scores, scores, nested, len(data.outputs)).measure(0.1)["volume"]
 
 
 @pytest.mark.parametrize(
@@ -144,4 +144,4 @@ def test_bad_requests_and_damaged_files_are_refused(tmp_path):
 def test_tuning_loads_no_heavy_library():
     code = "import cp4gen, sys; cp4gen.tune(cp4gen.generate('arc', 30)); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert "cp4gen.analysis.tune" in loaded.split() and not {"sklearn", "scipy.stats"} & set(loaded.split())
+    assert "cp4gen.tuning.search" in loaded.split() and not {"sklearn", "scipy.stats"} & set(loaded.split())

@@ -8,10 +8,11 @@ from scipy import stats
 import cp4gen
 from benchmarks import compare as benchmark
 from cp4gen import PCP, Mahalanobis
-from cp4gen.analysis.compare import MEASURES, Adjusted, Comparison, pareto_front, run
-from cp4gen.analysis.oracle import Oracle, OracleTrial
-from cp4gen.analysis.verdict import verdict
 from cp4gen.datasets.generators import GENERATORS
+from cp4gen.evaluation.compare import MEASURES, Comparison, pareto_front, run
+from cp4gen.evaluation.oracle import Oracle, ScoredOracle
+from cp4gen.evaluation.verdict import verdict
+from cp4gen.study.specs import Adjusted
 
 
 def comparison(**volumes):
@@ -74,7 +75,7 @@ def test_the_oracle_matches_the_closed_form_and_beats_a_method():
     roots = np.abs(np.linalg.det(truth(x).roots[:, 0]))
     exact = 2 * np.pi * roots * np.maximum(3 - np.log(2 * np.pi * roots), 0)
     assert oracle.volumes(3).mean() == pytest.approx(exact.mean(), rel=0.01)
-    trial = OracleTrial(oracle[:1000], oracle[1000:])
+    trial = ScoredOracle(oracle[:1000], oracle[1000:])
     assert trial.measure(0.1)["coverage"] == pytest.approx(0.9, abs=0.035)
     assert trial.measure(0.1)["volume"] < run(Mahalanobis(), data[:1000], data[1000:]).measure(0.1)["volume"]
     assert trial.measure(1e-4) == {"coverage": 1, "volume": math.inf}

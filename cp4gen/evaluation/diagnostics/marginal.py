@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import as_count, as_share
-from cp4gen.analysis.diagnostics.inputs import as_scores
 from cp4gen.calibration.ranks import conformal_rank, conformal_threshold, coverage_band, covered_law
+from cp4gen.evaluation.diagnostics.inputs import as_scores
 
 
 def coverage_curve(calibration_scores: ArrayLike, test_scores: ArrayLike) -> pd.DataFrame:

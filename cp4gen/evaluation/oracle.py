@@ -53,14 +53,14 @@ class Oracle:
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class OracleTrial:
+class ScoredOracle:
     """The oracle on one split, calibrated as any method is."""
 
     calibration: Oracle
     test: Oracle
 
     def measure(self, alpha: float) -> dict[str, float]:
-        """As `Trial.measure`, without what a level set does not have or the draws cannot tell."""
+        """As `ScoredSplit.measure`, without what a level set does not have or the draws cannot tell."""
         threshold = conformal_threshold(self.calibration.scores, alpha)
         return {
             "coverage": float(np.mean(self.test.scores <= threshold)),

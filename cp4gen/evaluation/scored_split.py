@@ -13,7 +13,7 @@ from cp4gen.sets import Method, NestedSets, PredictionSets
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Trial:
+class ScoredSplit:
     """Scores of the calibration and test outcomes, and the nested sets of test cases.
 
     `nested` may hold only some of the test cases; volume and complexity are then taken over those.
@@ -25,7 +25,7 @@ class Trial:
     dimensions: int
 
     @classmethod
-    def of(cls, method: Method, calibration: Forecasts, test: Forecasts) -> "Trial":
+    def of(cls, method: Method, calibration: Forecasts, test: Forecasts) -> "ScoredSplit":
         nested = method.fit(test.ensembles)
         scores = scores_of(method, calibration.ensembles, outcomes_of(calibration))
         return cls(scores, nested.score(outcomes_of(test)), nested, len(test.outputs))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cp4gen._words import pieces_against
-from cp4gen.analysis.compare import ORACLE, Comparison
+from cp4gen.evaluation.compare import ORACLE, Comparison
 
 # Sampled volumes are only this precise, so a smaller difference is no difference.
 _NEGLIGIBLE = 0.01

@@ -45,7 +45,7 @@ class _Errors(NamedTuple):
     members_share: float
 
 
-class Workshop:
+class CandidateBuilder:
     """Builds candidates on the tuning cases, sharing all the work that it can."""
 
     def __init__(self, cases: Forecasts, ks: list[int]) -> None:
@@ -79,7 +79,7 @@ class Workshop:
             return None, None
         k = settings.k if settings.bias == "piece" else 1
         if k not in self._biases:
-            bias, shifts = bias_about(self._clustered(k).plain, self._means, self._outcomes, self._scale)
+            bias, shifts = bias_about(self._clustered(k).gaussians, self._means, self._outcomes, self._scale)
             self._biases[k] = (bias, shifts) if any(bias.intercept) or np.any(bias.slopes) else (None, None)
         return self._biases[k]
 
@@ -111,7 +111,7 @@ class Workshop:
             clusters = self._clustered(settings.k)
             centres = clusters.centres(self.bias(settings)[1], settings.pull)
             misses = (
-                nearest_errors(centres, clusters.plain.offsets, self._outcomes, self._scale) / self._scale
+                nearest_errors(centres, clusters.gaussians.offsets, self._outcomes, self._scale) / self._scale
             )
             covariance = weighted_scatter(misses, robust_weights(misses))
             variances = np.diag(covariance) + 1e-12

@@ -4,7 +4,7 @@ import shapely
 
 import cp4gen
 from cp4gen import PCP, CP4Gen, InputError, set_losses
-from cp4gen.analysis.losses import LOSSES, threshold_grid
+from cp4gen.calibration.losses import LOSSES, threshold_grid
 from cp4gen.methods import METHODS
 
 

@@ -4,54 +4,26 @@ import dataclasses
 import math
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cp4gen._arrays import Floats
-from cp4gen.analysis.oracle import OracleTrial
-from cp4gen.analysis.trial import Trial
-from cp4gen.analysis.tune import tune
 from cp4gen.calibration.predictor import scores_of
+from cp4gen.evaluation.oracle import ScoredOracle
+from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import Forecasts, outcomes_of
-from cp4gen.methods import correct_bias
 from cp4gen.sets import Method
 
 ORACLE = "Oracle"
 MEASURES = "coverage", "volume", "median_volume", "complexity", "empty"
 
 
-@dataclasses.dataclass(frozen=True)
-class Adjusted:
-    """A method that takes its scale and its bias correction, if any, from each split's tuning cases."""
-
-    method: Any
-    scaled: bool = False
-    corrected: bool = False
-
-    def build(self, tuning: Forecasts) -> Method:
-        method: Method = dataclasses.replace(self.method, scale=tuning.scale() if self.scaled else None)
-        return correct_bias(method, tuning) if self.corrected else method
-
-
-@dataclasses.dataclass(frozen=True)
-class TunedFor:
-    """The method that each split's tuning cases choose for this alpha."""
-
-    alpha: float
-
-    def build(self, tuning: Forecasts) -> Method:
-        return tune(tuning, self.alpha).method
-
-
-Entrant = Adjusted | TunedFor
-
-
 class Run(NamedTuple):
     """An entrant on one split, with the seconds to fit and score one case."""
 
-    trial: Trial | OracleTrial
+    trial: ScoredSplit | ScoredOracle
     seconds: float = math.nan
 
     def measure(self, alpha: float) -> dict[str, float]:
@@ -73,7 +45,7 @@ def run(method: Method, calibration: Forecasts, test: Forecasts, most: int = 400
     start = time.perf_counter()
     first, second = (scores_of(method, part.ensembles, outcomes_of(part)) for part in (calibration, test))
     seconds = (time.perf_counter() - start) / (len(calibration) + len(test))
-    return Run(Trial(first, second, kept, len(test.outputs)), seconds)
+    return Run(ScoredSplit(first, second, kept, len(test.outputs)), seconds)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_floats, as_outcomes
-from cp4gen.analysis.distance import Distances
 from cp4gen.calibration.risk import as_grid
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.sets import Method, NestedSets
+from cp4gen.sets.distance import Distances
 
 
 class Loss(NamedTuple):

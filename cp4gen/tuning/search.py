@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from cp4gen._arrays import as_count, as_share
-from cp4gen.analysis.candidates import Settings, Workshop
-from cp4gen.analysis.gauge import Gauge, Reading
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods.tuned import Tuned
+from cp4gen.tuning.candidates import CandidateBuilder, Settings
+from cp4gen.tuning.estimate import Estimate, VolumeEstimator
 
 LEAST_CASES = 2
 # More cases than this barely change the choice, so an even sample of them stands in.
@@ -85,7 +85,7 @@ def tune(
     size = cases.ensembles.shape[1]
     most = size if max_pieces is None else min(size, as_count(max_pieces, "max_pieces"))
     ks = [k for k in _KS if k < most] + [most]
-    search = _Search(Workshop(cases, ks), Gauge(outcomes_of(cases), alpha))
+    search = _Search(CandidateBuilder(cases, ks), VolumeEstimator(outcomes_of(cases), alpha))
     for share in search.run(ks):
         if progress:
             progress(share)
@@ -95,9 +95,9 @@ def tune(
 class _Search:
     """Climbs K with the starts and the plain method, then adjusts the best start one setting at a time."""
 
-    def __init__(self, workshop: Workshop, gauge: Gauge) -> None:
-        self._workshop, self._gauge = workshop, gauge
-        self._tried: dict[Settings, tuple[Tuned, Reading]] = {}
+    def __init__(self, builder: CandidateBuilder, estimator: VolumeEstimator) -> None:
+        self._builder, self._estimator = builder, estimator
+        self._tried: dict[Settings, tuple[Tuned, Estimate]] = {}
         self._hurdle = 0.0
 
     def run(self, ks: list[int]) -> Iterator[float]:
@@ -152,14 +152,14 @@ class _Search:
         """One spelling for settings that give the same method."""
         if settings.k == 1:
             settings = settings._replace(pull=0, bias=settings.bias.replace("piece", "mean"))
-        return settings if self._workshop.bias(settings)[0] else settings._replace(bias="none")
+        return settings if self._builder.bias(settings)[0] else settings._replace(bias="none")
 
     def _loss(self, settings: Settings) -> float:
         """A cautious log volume, plus a hurdle for each departure from a start and a little for pieces."""
         settings = self._canonical(settings)
         if settings not in self._tried:
-            method, nested = self._workshop.build(settings)
-            self._tried[settings] = method, self._gauge.read(nested)
+            method, nested = self._builder.build(settings)
+            self._tried[settings] = method, self._estimator.estimate(nested)
         hurdles = _PLAIN_HURDLES
         if settings.shrinkage:
             hurdles = min(

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import as_count, as_share
-from cp4gen.analysis.diagnostics.inputs import as_scores
+from cp4gen.evaluation.diagnostics.inputs import as_scores
 
 # Each case is ranked among all before it, so a longer sequence is thinned evenly.
 MOST_CASES = 5000

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Bools, Floats, as_count, as_share, complete_members
-from cp4gen.analysis.diagnostics.inputs import as_verdicts
-from cp4gen.analysis.events import exceedances
+from cp4gen.calibration.events import exceedances
 from cp4gen.calibration.ranks import conformal_rank
+from cp4gen.evaluation.diagnostics.inputs import as_verdicts
 from cp4gen.forecasts import Forecasts, output_index
 
 TESTS = ("Kolmogorov–Smirnov", "Kuiper", "Spiegelhalter")

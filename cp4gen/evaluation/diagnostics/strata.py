@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_count, as_share
-from cp4gen.analysis.diagnostics.inputs import as_verdicts
 from cp4gen.calibration.ranks import covered_law
 from cp4gen.calibration.variables import MISSING, bin_names, quantile_edges, texts
 from cp4gen.errors import InputError
+from cp4gen.evaluation.diagnostics.inputs import as_verdicts
 from cp4gen.forecasts import Forecasts, column_of, time_order
 
 LEVEL = 0.05

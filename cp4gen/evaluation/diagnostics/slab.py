@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_count, as_floats
-from cp4gen.analysis.diagnostics.inputs import as_verdicts
 from cp4gen.errors import InputError
+from cp4gen.evaluation.diagnostics.inputs import as_verdicts
 
 LEAST_CASES = 40
 # A slab spans at least a fifth of the cases that find it.

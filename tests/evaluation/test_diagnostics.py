@@ -6,8 +6,8 @@ from scipy import stats
 
 import cp4gen
 from cp4gen import Forecasts, InputError, diagnostics
-from cp4gen.analysis.diagnostics.strata import periods, time_columns
 from cp4gen.calibration.ranks import conformal_threshold
+from cp4gen.evaluation.diagnostics.strata import periods, time_columns
 
 
 def verdicts(random, n=100, m=300):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cp4gen import Forecasts
-from cp4gen.analysis.data_checks import against_outcomes, findings, summary
+from cp4gen.evaluation.data_checks import against_outcomes, findings, summary
 
 
 def made(bias=0.0, spread=1.0, seed=0, n=500):

@@ -1,0 +1,1 @@
+"""Measures of methods and of data: sweeps, comparisons, diagnostics and checks."""

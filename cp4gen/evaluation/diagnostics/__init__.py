@@ -1,0 +1,17 @@
+"""Checks of a calibration. They work on scores and verdicts, so with any method and no refitting."""
+
+from cp4gen.evaluation.diagnostics.cumulative import coverage_differences, exceedance_differences
+from cp4gen.evaluation.diagnostics.exchangeability import check_exchangeability
+from cp4gen.evaluation.diagnostics.marginal import coverage_curve, coverage_over_splits
+from cp4gen.evaluation.diagnostics.slab import worst_slab
+from cp4gen.evaluation.diagnostics.strata import coverage_by
+
+__all__ = [
+    "check_exchangeability",
+    "coverage_by",
+    "coverage_curve",
+    "coverage_differences",
+    "coverage_over_splits",
+    "exceedance_differences",
+    "worst_slab",
+]

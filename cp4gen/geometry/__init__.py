@@ -1,0 +1,1 @@
+"""Sets as shapes to draw."""

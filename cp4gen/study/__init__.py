@@ -1,0 +1,1 @@
+"""A recipe says what to do, and a study does it."""

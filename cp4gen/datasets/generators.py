@@ -20,35 +20,44 @@ def _uniform(random: np.random.Generator, n: int) -> Floats:
 
 
 class Generator(NamedTuple):
-    """`inputs` draws each case's x, from about −1 to 1, and `truth(x)` is its outcome's distribution."""
+    """`inputs` draws each case's x, from about −1 to 1, and `truth(x)` is its outcome's distribution.
+
+    `shows` says what it is good for showing. Its cases are independent, so they are split at random.
+    """
 
     title: str
+    shows: str
     dimensions: int
     truth: Callable[[Floats], Mixture]
     inputs: Callable[[np.random.Generator, int], Floats] = _uniform
 
     @property
     def label(self) -> str:
+        """Its row in the data menu, and its value in a link."""
         return f"{self.title} ({self.dimensions}-d)"
 
+    @property
+    def section(self) -> str:
+        return "Generated curves" if self.dimensions == 1 else "Generated clouds"
 
-def _curve(title: str, shape: curves.Shape) -> Generator:
-    return Generator(title, 1, shape.truth, shape.inputs)
+
+def _curve(title: str, shows: str, shape: curves.Shape) -> Generator:
+    return Generator(title, shows, 1, shape.truth, shape.inputs)
 
 
 GENERATORS = {
-    "s-curve": _curve("S-curve", curves.s_curve()),
-    "spiral": _curve("Spiral", curves.spiral()),
-    "circles": _curve("Circles", curves.circles()),
-    "moons": _curve("Moons", curves.moons()),
-    "8-gaussians": _curve("8 Gaussians", curves.eight_gaussians()),
-    "25-gaussians": _curve("25 Gaussians", curves.twenty_five_gaussians()),
-    "modes-2d": Generator("Modes", 2, clouds.modes_2d),
-    "crossing": Generator("Crossing modes", 2, clouds.crossing),
-    "arc": Generator("Arc", 2, clouds.arc),
-    "gaussian": Generator("Gaussian", 2, clouds.gaussian),
-    "modes-3d": Generator("Modes", 3, clouds.modes_3d),
-    "helix": Generator("Helix", 3, clouds.helix),
+    "s-curve": _curve("S-curve", "Up to three branches: a set with gaps.", curves.s_curve()),
+    "spiral": _curve("Spiral", "The number of branches changes with x.", curves.spiral()),
+    "circles": _curve("Circles", "Branches that meet and part.", curves.circles()),
+    "moons": _curve("Moons", "One branch or two: the simplest gap.", curves.moons()),
+    "8-gaussians": _curve("8 Gaussians", "Two tight modes, near or far apart.", curves.eight_gaussians()),
+    "25-gaussians": _curve("25 Gaussians", "Five modes: K must reach five.", curves.twenty_five_gaussians()),
+    "modes-2d": Generator("Modes", "Three thin modes: a few ellipses beat many balls.", 2, clouds.modes_2d),
+    "crossing": Generator("Crossing modes", "Modes that overlap: EM against K-means.", 2, clouds.crossing),
+    "arc": Generator("Arc", "A bent cloud: several pieces, one region.", 2, clouds.arc),
+    "gaussian": Generator("Gaussian", "One mode: more clusters only cost.", 2, clouds.gaussian),
+    "modes-3d": Generator("Modes", "Three modes in space, where balls waste more.", 3, clouds.modes_3d),
+    "helix": Generator("Helix", "A thin coil: small clusters go flat.", 3, clouds.helix),
 }
 
 
@@ -74,7 +83,7 @@ def generate(
         raise InputError(f"There is no generator named {name}. Choose from {', '.join(GENERATORS)}.")
     if not 0 <= outliers <= 1:
         raise InputError(f"outliers must be a share from 0 to 1, not {outliers!r}.")
-    _, d, truth, inputs = GENERATORS[name]
+    _, _, d, truth, inputs = GENERATORS[name]
     n, size = as_count(cases, "The number of cases"), as_count(members, "The number of members")
     world, strays, model = np.random.default_rng(as_count(seed, "The seed", least=0)).spawn(3)
     x = inputs(world, n)

@@ -12,7 +12,7 @@ from cp4gen.ui.dataset import UPLOADED, Dataset
 from cp4gen.ui.text import aside, notice
 
 GENERATOR_TITLES = {each.label: name for name, each in GENERATORS.items()}
-_SAMPLE_TITLES = {title: name for name, title in SAMPLES.items()}
+_SAMPLE_TITLES = {each.title: name for name, each in SAMPLES.items()}
 DEFAULT = "Modes (2-d)"
 _MOST_CASES, _MOST_MEMBERS, _MOST_VALUES = 100_000, 2000, 15_000_000
 

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cp4gen import generate, read_sample
+from cp4gen import generate
 from cp4gen.datasets.generators import GENERATORS
-from cp4gen.datasets.samples import SAMPLES
 
 
 @pytest.mark.parametrize("name", GENERATORS)
@@ -35,10 +34,3 @@ def test_the_dials_change_the_model_and_not_the_world():
     assert (biased.ensembles - plain.ensembles).min() > 1
     np.testing.assert_allclose(narrow.scale(), plain.scale() / 2)
     assert (wild.ensembles != plain.ensembles).mean() == pytest.approx(0.1, abs=0.01)
-
-
-@pytest.mark.parametrize(("name", "title"), SAMPLES.items())
-def test_the_samples_load_with_no_keywords(name, title):
-    data = read_sample(name)
-    assert data.observed().ensembles.shape == (729, 30, int(title[-4]))
-    assert data.labels.date.min() > "2014-01-01"

@@ -1,4 +1,4 @@
-"""Rebuild the Seattle samples: `pip install vega_datasets && python sample_data/build.py`."""
+"""Rebuild the Seattle samples: `pip install vega_datasets && python sample_data/build_seattle.py`."""
 
 from pathlib import Path
 

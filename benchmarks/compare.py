@@ -56,7 +56,7 @@ def volumes(
             yield name, PUBLISHED, volume(rival)
             yield name, "scaled", (unshifted := volume(scaled))
             yield name, "scaled, bias", volume(cp4gen.correct_bias(scaled, tuning))
-            shifted = BiasCorrected(scaled, tuned.bias) if tuned.bias else None
+            shifted = BiasCorrected(scaled, bias) if (bias := getattr(tuned, "bias", None)) else None
             yield name, "scaled, tuned bias", volume(shifted) if shifted else unshifted
     if generator:
         oracle = Oracle.of(GENERATORS[generator].truth, rest.features["x"].to_numpy(), outcomes_of(rest))

@@ -17,13 +17,14 @@ from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.sweep import sweep_k
 from cp4gen.forecasts import Forecasts
 from cp4gen.formats import read, read_table
-from cp4gen.methods import CP2PCP, HDPCP, PCP, Box, CP4Gen, Mahalanobis, correct_bias
+from cp4gen.methods import CP2PCP, HDPCP, PCP, Bounded, Box, CP4Gen, Mahalanobis, Transformed, correct_bias
 from cp4gen.tuning.search import tune
 
 __all__ = [
     "CP2PCP",
     "HDPCP",
     "PCP",
+    "Bounded",
     "Box",
     "CP4Gen",
     "CP4GenWarning",
@@ -35,6 +36,7 @@ __all__ = [
     "InputError",
     "Mahalanobis",
     "SplitConformal",
+    "Transformed",
     "class_sets",
     "control_risk",
     "control_warnings",

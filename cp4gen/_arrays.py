@@ -14,6 +14,7 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Index = int | np.integer[Any] | slice | Sequence[int] | NDArray[Any]
 _Array = TypeVar("_Array", bound=NDArray[Any])
+_Item = TypeVar("_Item")
 
 MAX_OUTPUTS = 32
 # Squared distances divided by the nugget must not overflow.
@@ -127,6 +128,15 @@ def units_of(scale: ArrayLike | None, d: int) -> Floats:
     if len(units) != d:
         raise InputError(f"The scale has {len(units)} units but the data has {d} outputs. Give one for each.")
     return units
+
+
+def for_each_output(values: tuple[_Item, ...], d: int, name: str) -> tuple[_Item, ...]:
+    """One value for each output, from one for all or one for each."""
+    if len(values) not in (1, d):
+        raise InputError(
+            f"There are {len(values)} {name}s for {d} outputs. Give one for all, or one for each."
+        )
+    return values * (d // len(values))
 
 
 def as_count(value: object, name: str, least: int = 1) -> int:

@@ -101,6 +101,29 @@ def _strike(points: np.ndarray, block: int, move: np.ndarray, work: np.ndarray, 
 
 
 @callee
+def _allowed(
+    points: np.ndarray,
+    block: int,
+    shapes: np.ndarray,
+    middles: np.ndarray,
+    reaches: np.ndarray,
+    rank: int,
+    limits: np.ndarray,
+) -> int:
+    """A bit for each point of the block that the piece puts within the limits."""
+    alive = -1
+    for j in range(len(limits)):
+        low, high = limits[j, 0] - middles[j, rank], limits[j, 1] - middles[j, rank]
+        if low > -reaches[j, rank] or high < reaches[j, rank]:
+            for i in range(POINTS):
+                value = 0.0
+                for column in range(j + 1):
+                    value += shapes[rank, j, column] * points[block, column, i]
+                alive &= ~(1 << i) if value < low or value > high else -1
+    return alive
+
+
+@callee
 def _count(bits: int) -> int:
     count = 0
     while bits:
@@ -117,12 +140,14 @@ def sample_union(
     points: np.ndarray,
     rounds: np.ndarray,
     skip: int,
+    limits: np.ndarray | None,
 ) -> np.ndarray:
     """(n, 2): each union's volume in unit balls, and the standard deviation of one round's estimate.
 
     `points` holds blocks (a power of 2, max(d, 3), POINTS) in the unit ball. Each of a case's `rounds`
     gives every piece one block, starting `skip` blocks on. After a single round the deviation is the
-    binomial one, which overstates it.
+    binomial one, which overstates it. Points beyond the `limits` (d, 2) do not count; without any, that
+    branch is not even compiled.
     """
     n, slots, d = centres.shape
     most, wide = 1, points.shape[1]
@@ -191,6 +216,9 @@ def sample_union(
                 nearby += _boxes_meet(middles, reaches, rank, other)
             for turn in range(turns):
                 alive[turn] = -1
+                if limits is not None:
+                    block = (start + 619 * order[rank] + turn) & (len(points) - 1)
+                    alive[turn] = _allowed(points, block, shapes, middles, reaches, rank, limits)
             for index in range(nearby):
                 other, surviving = near[index] & _POSITIVE, 0
                 if not _first_rows(shapes, inverses, middles, rank, other, move):

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Bools, Floats, Ints, as_floats, as_share, complete_members
-from cp4gen.calibration.predictor import Schema
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.forecasts import Forecasts, has_outcome, outcomes_of, output_index
+from cp4gen.schema import Schema
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

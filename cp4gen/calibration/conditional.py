@@ -13,16 +13,18 @@ from cp4gen._words import counted
 from cp4gen.calibration.feature_map import FeatureMap
 from cp4gen.calibration.predictor import (
     Guarantee,
-    Schema,
     calibration_cases,
     check_parts,
+    check_reachable,
     check_scored,
     scores_of,
+    sets_for,
 )
 from cp4gen.calibration.quantile_program import conditional_thresholds
 from cp4gen.calibration.ranks import cases_needed, conformal_threshold
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.forecasts import Forecasts
+from cp4gen.schema import Schema
 from cp4gen.sets import Method, PredictionSets
 
 
@@ -63,6 +65,7 @@ class ConditionalConformal:
             features = recipe.read(data)
         matrix = frozen(_as_features(features, len(members)).copy())
         scores = scores_of(self.method, members, outcomes)
+        check_reachable(scores, self.alpha)
         return ConditionalPredictor(self.method, self.alpha, scores, matrix, recipe, schema)
 
 
@@ -124,7 +127,7 @@ class ConditionalPredictor:
                 CP4GenWarning,
                 stacklevel=2,
             )
-        return self.method.fit(self.schema.ensembles_of(ensembles)).at(thresholds)
+        return sets_for(self.method, self.schema, ensembles, thresholds)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(path, dumps(self))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Bools, Floats, Index, Ints, as_outcomes, check_one_output
+from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.sets import NestedSets, PredictionSets, Volumes
 
 _POINTS, _ROUGH_POINTS = 2**14, 2**10
@@ -43,7 +44,8 @@ class CrossSets:
             sum(len(own) - np.searchsorted(own, sets.score_grid(points)) for sets, own in folds)
         )
 
-    def contains(self, y: ArrayLike) -> Bools:
+    def contains(self, y: Forecasts | ArrayLike) -> Bools:
+        y = outcomes_of(y) if isinstance(y, Forecasts) else y
         return np.asarray(
             self.votes(as_outcomes(y, (len(self), self.dimensions))[:, None])[:, 0] >= self.needed
         )

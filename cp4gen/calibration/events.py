@@ -8,11 +8,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Bools, Floats, as_count, as_floats, as_share, complete_members
-from cp4gen.calibration.predictor import Guarantee, Schema
+from cp4gen.calibration.predictor import Guarantee
 from cp4gen.calibration.risk import RiskControl, control_risk
 from cp4gen.calibration.risk_predictor import certified
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.schema import Schema
 
 RATES = {
     "recall": "share of events that are warned of, over cases with an event",

@@ -10,12 +10,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Bools, Floats, as_floats, as_share, frozen
-from cp4gen.calibration.predictor import Guarantee, Schema
+from cp4gen.calibration.predictor import Guarantee
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.calibration.risk_bounds import BOUNDS, hoeffding_bentkus, least_rejected, wsr_test
 from cp4gen.calibration.risk_predictor import PROCEDURES, RiskPredictor, risk_guarantee
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
+from cp4gen.schema import Schema
 from cp4gen.sets import Method
 
 # Our names for the family-wise corrections, and MAPIE's.

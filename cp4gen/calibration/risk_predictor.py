@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from cp4gen._arrays import as_count, as_share
 from cp4gen._saving import dumps, saved_as, write_atomically
-from cp4gen.calibration.predictor import Guarantee, Schema, check_parts
+from cp4gen.calibration.predictor import Guarantee, check_parts, sets_for
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
+from cp4gen.schema import Schema
 from cp4gen.sets import Method, PredictionSets
 
 PROCEDURES = ("crc", "rcps", "ltt")
@@ -60,7 +61,7 @@ class RiskPredictor:
         return risk_guarantee(self.loss, self.target_risk, self.procedure, self.delta, self.cases)
 
     def predict_set(self, ensembles: Forecasts | ArrayLike) -> PredictionSets:
-        return self.method.fit(self.schema.ensembles_of(ensembles)).at(self.threshold)
+        return sets_for(self.method, self.schema, ensembles, self.threshold)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(path, dumps(self))

@@ -10,15 +10,17 @@ from cp4gen._arrays import Floats, as_share
 from cp4gen._saving import dumps, saved_as, write_atomically
 from cp4gen.calibration.predictor import (
     Guarantee,
-    Schema,
     calibration_cases,
     check_parts,
+    check_reachable,
     check_scored,
     scores_of,
+    sets_for,
 )
 from cp4gen.calibration.ranks import cases_needed, conformal_threshold
 from cp4gen.errors import CP4GenWarning
 from cp4gen.forecasts import Forecasts
+from cp4gen.schema import Schema
 from cp4gen.sets import Method, PredictionSets
 
 
@@ -46,7 +48,9 @@ class SplitConformal:
         """Calibrate on arrays, or on a `Forecasts`, whose output names and log scale are then recorded."""
         members, outcomes, schema = calibration_cases(ensembles, observations)
         warn_if_too_few(len(members), self.alpha)
-        return SplitPredictor(self.method, self.alpha, scores_of(self.method, members, outcomes), schema)
+        scores = scores_of(self.method, members, outcomes)
+        check_reachable(scores, self.alpha)
+        return SplitPredictor(self.method, self.alpha, scores, schema)
 
 
 @saved_as("split")
@@ -76,7 +80,7 @@ class SplitPredictor:
 
     def predict_set(self, ensembles: Forecasts | ArrayLike) -> PredictionSets:
         """One set for each case. A `Forecasts` is matched to the calibration by its outputs' names."""
-        return self.method.fit(self.schema.ensembles_of(ensembles)).at(self.threshold)
+        return sets_for(self.method, self.schema, ensembles, self.threshold)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(path, dumps(self))

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from cp4gen._arrays import as_count, as_share
 from cp4gen._parallel import run_all
-from cp4gen.calibration.predictor import Schema
 from cp4gen.calibration.split import warn_if_too_few
 from cp4gen.errors import InputError
 from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods.cp4gen import NUGGET, CP4Gen, Series, warn_if_nugget_dominates
+from cp4gen.schema import Schema
 
 # Volumes this close to the least count as a tie, which the smaller K wins.
 NEAR_TIE = 0.02

@@ -9,6 +9,8 @@ import numpy as np
 from cp4gen._arrays import Bools, Floats, Ints, complete_members, spaced
 from cp4gen.sets import Ellipsoids, EllipsoidUnions, NestedSets, PredictionSets
 from cp4gen.sets.ellipsoids import DISTANCE, GAUSSIAN
+from cp4gen.sets.limits import remains
+from cp4gen.sets.transforms import Transforms, in_working_units, to_working
 from cp4gen.sets.volume import outline_arcs
 
 MOST_MEMBERS, MOST_PIECES, MOST_BANDS = 500, 200, 1500
@@ -34,6 +36,7 @@ class Picture:
 
     A set that is not made of ellipsoids has no pieces and `is_box`. `clusters` is None where the method
     has none. `outline` is the 2-d boundary with NaN between strokes, and `intervals` the 1-d set.
+    All is in the working units that `transforms` lead to, and pieces stop at the `limits` (outputs, 2).
     """
 
     members: Floats
@@ -49,6 +52,15 @@ class Picture:
     intervals: Floats | None
     profile: Profile | None
     remarks: tuple[str, ...]
+    transforms: Transforms
+    limits: Floats | None
+
+    def surfaces(self, sphere: Floats) -> Floats:
+        """(pieces, outputs, points): each piece's surface within the limits, from points on a sphere."""
+        points = self.centres[:, None] + sphere @ self.axes.swapaxes(1, 2)
+        return _held(
+            points, _inner_points(self.centres, self.axes, self.limits)[:, None], self.limits
+        ).swapaxes(1, 2)
 
     @property
     def is_empty(self) -> bool:
@@ -79,13 +91,21 @@ def picture_of(
     """One case's set, or its exact shadow on `outputs` (by default the first three)."""
     d = members.shape[1]
     shown = list(range(min(d, 3)) if outputs is None else outputs)
+    nested, transforms = in_working_units(nested, d)
+    members, outcome = (
+        to_working(members, transforms),
+        None if outcome is None else to_working(outcome, transforms),
+    )
+    limits = None if nested.limits is None else nested.limits[shown]
     sets, remarks = nested.at(threshold), []
     bounds = sets.bounds()[0, shown]
     centres, axes, slots = _pieces(sets, shown)
-    is_box = not isinstance(sets, EllipsoidUnions) and bool(np.isfinite(bounds).all())
+    is_box = not len(slots) and bool(np.isfinite(bounds).all())
     outline = None
     if len(shown) == 2:
-        outline = np.take_along_axis(bounds, _BOX_CORNERS, axis=1).T if is_box else _outline(centres, axes)
+        outline = (
+            np.take_along_axis(bounds, _BOX_CORNERS, axis=1).T if is_box else _outline(centres, axes, limits)
+        )
     if len(shown) == 3 and len(slots) > MOST_PIECES:
         remarks.append(f"{MOST_PIECES} of {len(slots):,} pieces drawn")
         drawn = spaced(len(slots), MOST_PIECES)
@@ -95,7 +115,7 @@ def picture_of(
         remarks.append(f"{MOST_MEMBERS} of {len(kept):,} members drawn")
         kept = kept[spaced(len(kept), MOST_MEMBERS)]
     assignments = getattr(nested, "assignments", None)
-    known = outcome is not None and not np.isnan(outcome).any()
+    known = outcome is not None and bool(np.isfinite(outcome).all())
     return Picture(
         members=members[kept][:, shown],
         clusters=None if assignments is None else assignments[0, kept],
@@ -110,12 +130,15 @@ def picture_of(
         intervals=sets.intervals()[0] if d == 1 else (bounds if len(shown) == 1 else None),
         profile=_profile(nested, threshold, members[kept, 0], bounds[0]) if d == 1 else None,
         remarks=tuple(remarks),
+        transforms=tuple(transforms[j] for j in shown),
+        limits=limits,
     )
 
 
 def bands_of(nested: NestedSets, threshold: float, x: Floats, outcomes: Floats) -> Bands:
     """The 1-d sets of the cases whose x is known, thinned evenly where there are many."""
-    known = np.flatnonzero(np.isfinite(x))
+    nested, transforms = in_working_units(nested, 1)
+    outcomes, known = to_working(outcomes, transforms), np.flatnonzero(np.isfinite(x))
     cases = known[spaced(len(known), MOST_BANDS)]
     sets = nested[cases].at(threshold)
     intervals = sets.intervals()
@@ -137,7 +160,20 @@ def _pieces(sets: PredictionSets, shown: list[int]) -> tuple[Floats, Floats, Int
     return sets.centres[0, slots][:, shown], lower * sets.radii[0, slots, None, None], slots
 
 
-def _outline(centres: Floats, axes: Floats) -> Floats:
+def _inner_points(centres: Floats, axes: Floats, limits: Floats | None) -> Floats:
+    return centres if limits is None else remains(centres, axes, limits).inside
+
+
+def _held(points: Floats, inner: Floats, limits: Floats | None) -> Floats:
+    """A piece is convex, so its surface pulled straight towards an inner point is that of the cut piece."""
+    if limits is None:
+        return points
+    kept = np.clip(points, *limits.T)
+    shares = np.divide(kept - inner, points - inner, out=np.ones(points.shape), where=kept != points)
+    return np.asarray(np.clip(inner + shares.min(axis=-1, keepdims=True) * (points - inner), *limits.T))
+
+
+def _outline(centres: Floats, axes: Floats, limits: Floats | None) -> Floats:
     visible = (axes[:, 0, 0] > 0) & (axes[:, 1, 1] > 0)
     arcs = outline_arcs(centres[None], axes[None], visible[None].astype(float))
     steps = np.ceil((arcs[:, 3] - arcs[:, 2]) * 12).astype(int) + 1
@@ -146,7 +182,8 @@ def _outline(centres: Floats, axes: Floats) -> Floats:
     angles = np.where(share > 1, np.nan, arcs[arc, 2] + share * (arcs[arc, 3] - arcs[arc, 2]))
     piece = arcs[arc, 1].astype(int)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    return np.asarray(centres[piece] + np.einsum("pij,pj->pi", axes[piece], circle))
+    points = centres[piece] + np.einsum("pij,pj->pi", axes[piece], circle)
+    return _held(points, _inner_points(centres, axes, limits)[piece], limits)
 
 
 def _profile(nested: NestedSets, threshold: float, members: Floats, bounds: Floats) -> Profile:
@@ -154,6 +191,7 @@ def _profile(nested: NestedSets, threshold: float, members: Floats, bounds: Floa
         ends = np.concatenate([members, bounds[np.isfinite(bounds)]])
         grid = ends.min() + (np.ptp(ends) or 1) * np.linspace(-1, 2, 901)
         positions = np.union1d(grid, ends)
+        positions = positions if nested.limits is None else np.clip(positions, *nested.limits[0])
         return Profile(
             positions[None], nested.score_grid(positions[:, None]), np.array([0]), threshold, False
         )
@@ -164,6 +202,7 @@ def _profile(nested: NestedSets, threshold: float, members: Floats, bounds: Floa
     radii = np.nan_to_num(nested.at(threshold).radii[0, slots], nan=0, posinf=0)
     reach = np.maximum(4.5 if nested.tail == GAUSSIAN else 9, 1.5 * radii) * sigma
     positions = centres + reach[:, None] * np.linspace(-1, 1, 81)
+    positions = positions if nested.limits is None else np.clip(positions, *nested.limits[0])
     alone = Ellipsoids(centres[:, None], sigma[:, None, None, None], offsets[:, None], nested.tail)
     scores = alone.score_grid(positions[:, :, None])
     if threshold - np.median(offsets) < 7 or threshold == np.inf:

@@ -143,6 +143,6 @@ tuning, calibration, test = cp4gen.generate("moons").split(0.2, 0.4, 0.4)
 table = cp4gen.sweep_k(tuning, tuning)  # sound: the calibration cases stay unseen
 method = cp4gen.CP4Gen(k=table.k[table.volume.idxmin()])
 sets = cp4gen.SplitConformal(method, 0.1).conformalize(calibration).predict_set(test)
-print(sets.contains(test.observations).mean())
+print(sets.contains(test).mean())
 """,
 )

@@ -82,6 +82,6 @@ data = cp4gen.generate("modes-2d", cases=2000)
 for seed in range(5):
     calibration, test = data.split(0.025, 0.975, seed=seed)
     predictor = cp4gen.SplitConformal(cp4gen.CP4Gen(k=3), 0.1).conformalize(calibration)
-    print(predictor.predict_set(test).contains(test.observations).mean())
+    print(predictor.predict_set(test).contains(test).mean())
 """,
 )

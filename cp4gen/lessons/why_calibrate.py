@@ -80,6 +80,6 @@ LESSON = Lesson(
 calibration, test = cp4gen.generate("gaussian", members=50, spread=0.5).split(0.5, 0.5)
 claimed = cp4gen.Mahalanobis().fit(test.ensembles).at(2.146)
 calibrated = cp4gen.SplitConformal(cp4gen.Mahalanobis(), 0.1).conformalize(calibration).predict_set(test)
-print(claimed.contains(test.observations).mean(), calibrated.contains(test.observations).mean())
+print(claimed.contains(test).mean(), calibrated.contains(test.observations).mean())
 """,
 )

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from cp4gen.methods.bias import BiasCorrected, correct_bias
+from cp4gen.methods.bounded import Bounded
 from cp4gen.methods.box import Box
 from cp4gen.methods.cp2_pcp import CP2PCP
 from cp4gen.methods.cp4gen import CP4Gen
 from cp4gen.methods.hd_pcp import HDPCP
 from cp4gen.methods.mahalanobis import Mahalanobis
 from cp4gen.methods.pcp import PCP
+from cp4gen.methods.transformed import Transformed
 from cp4gen.methods.tuned import Tuned
 from cp4gen.sets import Method
 
@@ -29,9 +31,11 @@ __all__ = [
     "METHODS",
     "PCP",
     "BiasCorrected",
+    "Bounded",
     "Box",
     "CP4Gen",
     "Mahalanobis",
+    "Transformed",
     "Tuned",
     "correct_bias",
 ]

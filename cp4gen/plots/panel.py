@@ -78,7 +78,9 @@ def captions(panel: Panel, left: float, right: float) -> list[dict[str, Any]]:
         verdict = f'outcome <span style="color:{colour}"><b>{words}</b></span>'
     remarks = list(picture.remarks)
     if picture.is_whole:
-        remarks.append("The set is the whole space")
+        remarks.append(
+            "The set is the whole space" + ("" if picture.limits is None else ", within the limits")
+        )
     elif picture.is_empty:
         remarks.append("The set is empty: no point scores within the threshold")
     elif not np.ptp(picture.bounds, axis=1).any():
@@ -117,4 +119,13 @@ def window(pictures: list[Picture]) -> Floats:
     half = np.where(half > least / 6, half, least)
     half = np.where(half > 0, half, np.maximum(1, np.abs(middle) / 10))
     steps = np.ceil(np.log(np.clip(1.02 * reach / half / _MARGIN, 1, 5)) / np.log(_STEP))
-    return np.asarray(middle[:, None] + (half * _MARGIN * _STEP**steps)[:, None] * [-1, 1])
+    ranges = middle[:, None] + (half * _MARGIN * _STEP**steps)[:, None] * [-1, 1]
+    if first.limits is not None:  # nothing but stray members lies beyond the limits
+        room = np.column_stack(
+            [
+                np.minimum(first.limits[:, 0], points.min(axis=0)),
+                np.maximum(first.limits[:, 1], points.max(axis=0)),
+            ]
+        )
+        ranges = np.clip(ranges, *(room + 0.06 * np.ptp(ranges, axis=1)[:, None] * [-1, 1]).T[..., None])
+    return np.asarray(ranges)

@@ -10,6 +10,7 @@ from cp4gen.plots.panel import Panel, window
 from cp4gen.plots.sets import draw_sets
 from cp4gen.plots.sets_3d import pin
 from cp4gen.plots.theme import Figure
+from cp4gen.sets.transforms import to_working
 
 _MOST_STRETCH = 6
 _ABOVE = {"yshift": 18}
@@ -18,7 +19,8 @@ _ABOVE = {"yshift": 18}
 def draw_with_point(
     panel: Panel, names: Sequence[str], units: Sequence[float] | None, point: Floats | None
 ) -> Figure:
-    """`point` is on the sets' scale, with one value for each output shown."""
+    """`point` is in the data's units, with one value for each output shown."""
+    point = None if point is None else to_working(point, panel.picture.transforms).clip(-1e100)
     ranges = window([panel.picture])
     # With one panel there is none to compare with, so the whole set is shown however large.
     ends = np.column_stack([ranges, panel.picture.bounds, *([] if point is None else [point])])

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from cp4gen._arrays import Floats
-from cp4gen.plots import theme
 from cp4gen.plots.bands import Along
 from cp4gen.plots.panel import Panel, captions, domain, window
 from cp4gen.plots.sets_1d import draw_1d
 from cp4gen.plots.sets_2d import draw_2d
 from cp4gen.plots.sets_3d import draw_3d
 from cp4gen.plots.theme import Figure
+from cp4gen.plots.units import output_axis
 
 # Outputs whose ranges differ by more than this are taken not to share a unit.
 _SAME_UNIT = 6
@@ -43,14 +43,15 @@ def draw_sets(
     In 1-d, `along` adds the panels' bands. `ranges` (outputs, 2) fixes the axes.
     """
     ranges = window([panel.picture for panel in panels]) if ranges is None else ranges
-    titles, spans = [theme.escaped(name) for name in names], np.ptp(ranges, axis=1)
+    spans, transforms = np.ptp(ranges, axis=1), panels[0].picture.transforms
+    axes = [output_axis(*each) for each in zip(names, transforms, ranges, strict=True)]
     sizes = np.ones(len(spans)) if units is None else np.asarray(units, dtype=float)
     if units is None and spans.max() > _SAME_UNIT * spans.min():
         sizes = spans
-    if len(titles) == 1:
-        figure = draw_1d(panels, titles[0], ranges[0], along)
+    if len(axes) == 1:
+        figure = draw_1d(panels, names[0], ranges[0], along)
     else:
-        figure = (draw_2d if len(titles) == 2 else draw_3d)(panels, titles, ranges, sizes)
+        figure = (draw_2d if len(axes) == 2 else draw_3d)(panels, axes, ranges, sizes)
     notes = [note for i, panel in enumerate(panels) for note in captions(panel, *domain(i, len(panels)))]
     figure["layout"]["annotations"] = notes + figure["layout"].get("annotations", [])
     figure["layout"]["showlegend"] = False

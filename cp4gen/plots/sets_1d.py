@@ -11,11 +11,12 @@ from cp4gen.plots import theme
 from cp4gen.plots.bands import Along, band_marks, padded
 from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
 from cp4gen.plots.theme import Figure, Trace
+from cp4gen.plots.units import hover, limit_lines, output_axis
 
 _BANDS_SHARE = 0.62
 
 
-def draw_1d(panels: Sequence[Panel], title: str, ends: Floats, along: Along | None) -> Figure:
+def draw_1d(panels: Sequence[Panel], name: str, ends: Floats, along: Along | None) -> Figure:
     """With bands, the case is drawn on its side, so that both share the output's axis."""
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
@@ -26,8 +27,9 @@ def draw_1d(panels: Sequence[Panel], title: str, ends: Floats, along: Along | No
         s, (left, right) = suffix(i), domain(i, len(panels))
         case, axis, label = _case(panel, ends, value, height)
         traces += [trace | {"type": "scatter", "xaxis": f"x{s}", "yaxis": f"y{s}"} for trace in case]
-        shared = {"range": ends.tolist(), "anchor": f"{height}{s}"} | ({"matches": value} if i else {})
-        layout[f"{value}axis{s}"] = shared | {"title": {"text": title}}
+        shared = {"anchor": f"{height}{s}"} | ({"matches": value} if i else {})
+        layout[f"{value}axis{s}"] = shared | output_axis(name, panel.picture.transforms[0], ends)
+        layout["shapes"] += limit_lines(panel.picture, value, s)
         layout[f"{height}axis{s}"] = axis | {"anchor": f"{value}{s}"}
         layout[f"xaxis{s}"]["domain"] = [left + 0.03 * (i > 0 and not along), right]
         if label is not None:
@@ -44,6 +46,8 @@ def draw_1d(panels: Sequence[Panel], title: str, ends: Floats, along: Along | No
         if along and panel.bands:
             b, cut = suffix(len(panels) + i), left + _BANDS_SHARE * (right - left)
             missed, shapes = band_marks(panel.bands, panel.colour, along, ends)
+            if any(transforms := panel.picture.transforms):
+                missed |= hover(missed["y"][:, None], transforms, "y")
             traces.append(missed | {"type": "scatter", "xaxis": f"x{b}", "yaxis": f"y{s}"})
             layout["shapes"] += [shape | {"xref": f"x{b}", "yref": f"y{s}"} for shape in shapes]
             layout[f"xaxis{s}"]["domain"] = [cut + 0.008, right]
@@ -72,7 +76,6 @@ def _case(
     far = 50 * np.ptp(ends)
     intervals = np.nan_to_num(picture.intervals, nan=np.nan, neginf=ends[0] - far, posinf=ends[1] + far)
     line = {"mode": "lines", "hoverinfo": "skip"}
-    hover = {"hovertemplate": f"%{{{value}:.4~g}}"}
     outcome = np.empty(0) if picture.outcome is None else picture.outcome
     level = profile.level if np.isfinite(profile.level) and not picture.is_whole else None
     traces: list[Trace] = [
@@ -99,7 +102,7 @@ def _case(
             height: [level, level],
             "line": {"color": theme.INK, "width": 1.2, "dash": "4px,3px"},
         },
-        hover
+        hover(theme.strokes(intervals)[:, None], picture.transforms, value)
         | {
             "mode": "lines",
             "name": "set",
@@ -107,7 +110,7 @@ def _case(
             height: np.full(3 * len(intervals), bar),
             "line": {"color": panel.colour, "width": 7},
         },
-        hover
+        hover(picture.members, picture.transforms, value)
         | {
             "mode": "markers",
             "name": "member",
@@ -115,7 +118,9 @@ def _case(
             height: np.full(len(picture.members), rug),
             "marker": member_marker(panel, 7),
         },
-        hover | outcome_trace(picture, 14) | {value: outcome, height: [bar]},
+        hover(outcome[:, None], picture.transforms, value)
+        | outcome_trace(picture, 14)
+        | {value: outcome, height: [bar]},
     ]
     low, high = sorted((base, top))
     step = 10 ** np.floor(np.log10((high - low) / 2))

@@ -9,23 +9,29 @@ from cp4gen._arrays import Floats
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
 from cp4gen.plots.theme import Figure, Trace
+from cp4gen.plots.units import hover, limit_lines
 
 
-def draw_2d(panels: Sequence[Panel], titles: list[str], ranges: Floats, units: Floats) -> Figure:
+def draw_2d(panels: Sequence[Panel], axes: list[dict[str, Any]], ranges: Floats, units: Floats) -> Figure:
     traces: list[Trace] = []
-    layout: dict[str, Any] = {}
+    layout: dict[str, Any] = {"shapes": []}
     for i, panel in enumerate(panels):
         s = suffix(i)
         traces += [
             trace | {"type": "scatter", "xaxis": f"x{s}", "yaxis": f"y{s}"}
             for trace in _traces(panel, ranges)
         ]
-        across = {"domain": domain(i, len(panels)), "anchor": f"y{s}", "title": {"text": titles[0]}}
-        layout[f"xaxis{s}"] = across | {"range": ranges[0].tolist()} | ({"matches": "x"} if i else {})
-        layout[f"yaxis{s}"] = {"anchor": f"x{s}", "range": ranges[1].tolist()} | (
-            {"matches": "y", "showticklabels": False}
-            if i
-            else {"title": {"text": titles[1]}, "scaleanchor": "x", "scaleratio": float(units[0] / units[1])}
+        across = {"domain": domain(i, len(panels)), "anchor": f"y{s}"}
+        layout["shapes"] += limit_lines(panel.picture, "xy", s)
+        layout[f"xaxis{s}"] = across | axes[0] | ({"matches": "x"} if i else {})
+        layout[f"yaxis{s}"] = (
+            {"anchor": f"x{s}"}
+            | axes[1]
+            | (
+                {"matches": "y", "showticklabels": False, "title": {}}
+                if i
+                else {"scaleanchor": "x", "scaleratio": float(units[0] / units[1])}
+            )
         )
     return theme.figure(traces, hovermode="closest", **layout)
 
@@ -34,7 +40,7 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
     picture = panel.picture
     many = len(picture.slots) > 60
     angles = np.linspace(0, 2 * np.pi, 25 if many else 73)
-    rims = picture.centres[:, :, None] + picture.axes @ np.stack([np.cos(angles), np.sin(angles)])
+    rims = picture.surfaces(np.column_stack([np.cos(angles), np.sin(angles)]))
     filled = {"mode": "lines", "fill": "toself", "hoverinfo": "skip"}
     traces: list[Trace] = [
         filled
@@ -52,8 +58,8 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
         outline = ranges.mean(axis=1) + 50 * np.ptp(ranges, axis=1) * np.array(
             [[-1, -1], [1, -1], [1, 1], [-1, 1]]
         )
+        outline = np.clip(outline, *picture.bounds.T)
     outcome = np.empty((0, 2)) if picture.outcome is None else picture.outcome[None]
-    hover = {"hovertemplate": "%{x:.4~g}, %{y:.4~g}"}
     return [
         *traces,
         filled
@@ -65,7 +71,7 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
             "fillcolor": theme.faded(panel.colour, 0.18),
             "line": {"color": panel.colour, "width": 2, "simplify": False},
         },
-        hover
+        hover(picture.members, picture.transforms, "xy")
         | {
             "mode": "markers",
             "name": "member",
@@ -73,5 +79,7 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
             "y": picture.members[:, 1],
             "marker": member_marker(panel, 7),
         },
-        hover | outcome_trace(picture, 15) | {"x": outcome[:, 0], "y": outcome[:, 1]},
+        hover(outcome, picture.transforms, "xy")
+        | outcome_trace(picture, 15)
+        | {"x": outcome[:, 0], "y": outcome[:, 1]},
     ]

@@ -12,25 +12,25 @@ from cp4gen.geometry.pictures import Picture
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
 from cp4gen.plots.theme import Figure, Trace
+from cp4gen.plots.units import hover
 
 _CORNERS = np.array(list(itertools.product([0, 1], repeat=3)))
 _SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 _BOX_FACES = np.concatenate([_SIDES[:, :3], _SIDES[:, [0, 2, 3]]])
 
 
-def draw_3d(panels: Sequence[Panel], titles: list[str], ranges: Floats, units: Floats) -> Figure:
+def draw_3d(panels: Sequence[Panel], outputs: list[dict[str, Any]], ranges: Floats, units: Floats) -> Figure:
     spans = np.ptp(ranges, axis=1) / units
-    axes = {
-        f"{axis}axis": {"title": {"text": title}, "range": ends.tolist()}
-        for axis, title, ends in zip("xyz", titles, ranges, strict=True)
-    }
+    axes = {f"{letter}axis": axis for letter, axis in zip("xyz", outputs, strict=True)}
     eye = {"x": 1.52, "y": 1.14, "z": 0.52}
     traces: list[Trace] = []
     layout: dict[str, Any] = {}
     if len(panels) > 2:  # narrow panels would cut off the upright axis's name, so it stands once, at the left
-        axes["zaxis"]["title"] = {"text": ""}
+        axes["zaxis"] = axes["zaxis"] | {"title": {"text": ""}}
         edge = {"xref": "paper", "yref": "paper", "x": 0, "y": 0.6, "xanchor": "center", "textangle": -90}
-        layout["annotations"] = [edge | {"yanchor": "middle", "text": titles[2], "font": {"size": 12}}]
+        layout["annotations"] = [
+            edge | {"yanchor": "middle", "text": outputs[2]["title"]["text"], "font": {"size": 12}}
+        ]
     for i, panel in enumerate(panels):
         traces += [trace | {"scene": f"scene{suffix(i)}"} for trace in _traces(panel, ranges)]
         layout[f"scene{suffix(i)}"] = axes | {
@@ -58,11 +58,11 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
     picture, palette = panel.picture, theme.CLUSTER_COLOURS
     count = len(picture.slots)
     points, faces = _sphere(16 if count <= 6 else 9 if count <= 40 else 6)
-    vertices = (picture.centres[:, :, None] + picture.axes @ points.T).swapaxes(0, 1).reshape(3, -1)
+    vertices = picture.surfaces(points).swapaxes(0, 1).reshape(3, -1)
     faces = (faces + len(points) * np.arange(count)[:, None, None]).reshape(-1, 3)
     shades = np.repeat(picture.slots % len(palette), len(points))
     if picture.is_box or picture.is_whole:
-        box = picture.bounds if picture.is_box else ranges
+        box = np.where(np.isfinite(picture.bounds), picture.bounds, ranges)
         vertices, faces, shades = (
             np.take_along_axis(box, _CORNERS.T, axis=1),
             _BOX_FACES,
@@ -87,11 +87,14 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
         "hoverinfo": "skip",
     }
     outcome = np.empty((0, 3)) if picture.outcome is None else picture.outcome[None]
-    dots = {"type": "scatter3d", "mode": "markers", "hovertemplate": "%{x:.4~g}, %{y:.4~g}, %{z:.4~g}"}
+    dots = {"type": "scatter3d", "mode": "markers"}
     return [
         mesh,
-        dots | _xyz(picture.members.T) | {"name": "member", "marker": member_marker(panel, 3)},
-        dots | _xyz(outcome.T) | outcome_trace(picture, 2),
+        dots
+        | hover(picture.members, picture.transforms, "xyz")
+        | _xyz(picture.members.T)
+        | {"name": "member", "marker": member_marker(panel, 3)},
+        dots | hover(outcome, picture.transforms, "xyz") | _xyz(outcome.T) | outcome_trace(picture, 2),
     ]
 
 

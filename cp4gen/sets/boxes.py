@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import (
-    Bools,
     Floats,
     Index,
     Ints,
@@ -17,7 +16,9 @@ from cp4gen._arrays import (
     check_one_output,
     frozen,
 )
+from cp4gen.sets.limits import clipped, limited, tightest
 from cp4gen.sets.protocols import Volumes
+from cp4gen.sets.thresholded import Thresholded
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +31,7 @@ class Boxes:
     low: Floats
     high: Floats
     units: Floats
+    limits: Floats | None = None
 
     def __post_init__(self) -> None:
         for array in (self.low, self.high, self.units):
@@ -43,7 +45,7 @@ class Boxes:
 
     def __getitem__(self, index: Index) -> "Boxes":
         cases = case_index(index, len(self))
-        return Boxes(self.low[cases], self.high[cases], self.units)
+        return Boxes(self.low[cases], self.high[cases], self.units, self.limits)
 
     def score(self, y: ArrayLike) -> Floats:
         return self.score_grid(as_outcomes(y, self.low.shape)[:, None])[:, 0]
@@ -51,30 +53,20 @@ class Boxes:
     def score_grid(self, points: Floats) -> Floats:
         points = as_points(points, self, len(self.units))
         outside = np.maximum(self.low[:, None] - points, points - self.high[:, None])
-        return np.asarray((outside / self.units).max(axis=2))
+        return limited((outside / self.units).max(axis=2), points, self.limits)
+
+    def within(self, limits: Floats | None) -> "Boxes":
+        return dataclasses.replace(self, limits=tightest(self.limits, limits))
 
     def at(self, threshold: ArrayLike) -> "BoxSets":
         return BoxSets(self, as_thresholds(threshold, len(self)))
 
 
-@dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class BoxSets:
+class BoxSets(Thresholded[Boxes]):
     """Prediction sets that fill their `bounds()`. A negative threshold narrows a box, and can empty it."""
-
-    nested: Boxes
-    thresholds: Floats
-
-    def __len__(self) -> int:
-        return len(self.nested)
 
     def __repr__(self) -> str:
         return "BoxSets({} cases, {} outputs)".format(*self.nested.low.shape)
-
-    def __getitem__(self, index: Index) -> "BoxSets":
-        return BoxSets(self.nested[index], self.thresholds[case_index(index, len(self))])
-
-    def contains(self, y: ArrayLike) -> Bools:
-        return self.nested.score(y) <= self.thresholds
 
     def volume(self) -> Floats:
         with np.errstate(over="ignore"):
@@ -92,7 +84,7 @@ class BoxSets:
     def bounds(self) -> Floats:
         margin = self.thresholds[:, None] * self.nested.units
         ends = np.stack([self.nested.low - margin, self.nested.high + margin], axis=-1)
-        return np.where(self.complexity()[:, None, None], ends, np.nan)
+        return np.where(self.complexity()[:, None, None], clipped(ends, self.nested.limits), np.nan)
 
     def intervals(self) -> list[Floats]:
         return [ends[:count] for ends, count in zip(self.bounds(), self.interval_count(), strict=True)]
@@ -102,4 +94,8 @@ class BoxSets:
         return self.complexity()
 
     def _sides(self) -> Floats:
-        return self.nested.high - self.nested.low + 2 * self.thresholds[:, None] * self.nested.units
+        nested, margin = self.nested, self.thresholds[:, None] * self.nested.units
+        if nested.limits is None:
+            return nested.high - nested.low + 2 * margin
+        lower, upper = nested.limits.T
+        return np.asarray(np.minimum(nested.high + margin, upper) - np.maximum(nested.low - margin, lower))

@@ -4,12 +4,15 @@ import numpy as np
 
 from cp4gen._arrays import Floats, Ints
 from cp4gen.sets import Ellipsoids, NestedSets
+from cp4gen.sets.transforms import in_working_units, to_working
 
 
 class Distances:
-    """Exact for unions of ellipsoids. Any other set is taken to fill its bounds, as a box does."""
+    """In working units, to the nearest whole ellipsoid. Any other set is taken to fill its bounds."""
 
     def __init__(self, nested: NestedSets, outcomes: Floats, units: Floats) -> None:
+        nested, transforms = in_working_units(nested, len(units))
+        outcomes = to_working(outcomes, transforms)
         self._nested, self._outcomes, self._units = nested, outcomes, units
         if isinstance(nested, Ellipsoids):
             # A threshold only scales the pieces, so each outcome is turned into their axes once.

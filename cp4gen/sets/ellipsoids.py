@@ -22,7 +22,9 @@ from cp4gen._arrays import (
 from cp4gen._kernels.scoring import lowest_score
 from cp4gen._parallel import map_cases
 from cp4gen.sets import volume as measure
+from cp4gen.sets.limits import allowed, clipped, limited, remains, tightest
 from cp4gen.sets.protocols import Volumes
+from cp4gen.sets.thresholded import Thresholded
 
 GAUSSIAN, DISTANCE = math.inf, 0.0
 
@@ -42,6 +44,7 @@ class Ellipsoids:
     offsets: Floats
     tail: float = GAUSSIAN
     assignments: np.ndarray | None = None
+    limits: Floats | None = None
 
     def __post_init__(self) -> None:
         for array in (self.centres, self.factors, self.offsets):
@@ -57,7 +60,9 @@ class Ellipsoids:
         cases = case_index(index, len(self))
         factors = self.factors if len(self.factors) == 1 else self.factors[cases]
         assignments = None if self.assignments is None else self.assignments[cases]
-        return Ellipsoids(self.centres[cases], factors, self.offsets[cases], self.tail, assignments)
+        return Ellipsoids(
+            self.centres[cases], factors, self.offsets[cases], self.tail, assignments, self.limits
+        )
 
     @property
     def shapes(self) -> Floats:
@@ -79,27 +84,20 @@ class Ellipsoids:
         points = as_points(points, self, d)
         seconds = 1e-9 * points.shape[1] * slots * (2 + d * d)
         arrays = self.centres, self.factors, self.offsets, points
-        return map_cases(partial(_score, float(self.tail)), arrays, seconds)[0]
+        return limited(map_cases(partial(_score, float(self.tail)), arrays, seconds)[0], points, self.limits)
+
+    def within(self, limits: Floats | None) -> "Ellipsoids":
+        return dataclasses.replace(self, limits=tightest(self.limits, limits))
 
     def at(self, threshold: ArrayLike) -> "EllipsoidUnions":
         return EllipsoidUnions(self, as_thresholds(threshold, len(self)))
 
 
-@dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class EllipsoidUnions:
+class EllipsoidUnions(Thresholded[Ellipsoids]):
     """Prediction sets. Piece k of a case is {y : (y − centre)ᵀ shape⁻¹ (y − centre) ≤ radius²}."""
-
-    nested: Ellipsoids
-    thresholds: Floats
-
-    def __len__(self) -> int:
-        return len(self.nested)
 
     def __repr__(self) -> str:
         return "EllipsoidUnions({} cases, up to {} pieces, {} outputs)".format(*self.centres.shape)
-
-    def __getitem__(self, index: Index) -> "EllipsoidUnions":
-        return EllipsoidUnions(self.nested[index], self.thresholds[case_index(index, len(self))])
 
     @property
     def centres(self) -> Floats:
@@ -113,17 +111,18 @@ class EllipsoidUnions:
 
     @cached_property
     def radii(self) -> Floats:
-        """(n, K): NaN for an empty piece, inf for the whole space."""
-        tail, d = self.nested.tail, self.centres.shape[2]
+        """(n, K): NaN for an empty piece, or one that lies beyond the limits; inf for the whole space."""
+        tail, d, limits = self.nested.tail, self.centres.shape[2], self.nested.limits
         with np.errstate(invalid="ignore", over="ignore"):
             room = self.thresholds[:, None] - self.nested.offsets
             if tail == DISTANCE:
-                return frozen(np.where(room >= 0, room, np.nan))
-            room *= 2
-            return frozen(np.sqrt(room if tail == GAUSSIAN else tail * np.expm1(room / (tail + d))))
-
-    def contains(self, y: ArrayLike) -> Bools:
-        return self.nested.score(y) <= self.thresholds
+                radii = np.where(room >= 0, room, np.nan)
+            else:
+                room *= 2
+                radii = np.sqrt(room if tail == GAUSSIAN else tail * np.expm1(room / (tail + d)))
+        if limits is not None and (doubtful := np.isfinite(radii) & ~allowed(self.centres, limits)).any():
+            radii[doubtful] += 0 * self._remains(radii, doubtful, limits)[:, 0, 0]
+        return frozen(radii)
 
     def complexity(self) -> Ints:
         return np.where(self._unbounded, 1, np.count_nonzero(self.radii >= 0, axis=1))
@@ -140,13 +139,16 @@ class EllipsoidUnions:
 
     def bounds(self) -> Floats:
         reach = self.radii[:, :, None] * np.linalg.norm(self.nested.factors, axis=-1)
-        ends = np.fmin.reduce(self.centres - reach, axis=1), np.fmax.reduce(self.centres + reach, axis=1)
-        return np.stack(ends, axis=-1)
+        low, high = self.centres - reach, self.centres + reach
+        if (limits := self.nested.limits) is not None:
+            cut = np.isfinite(self.radii) & ~(allowed(low, limits) & allowed(high, limits))
+            low[cut], high[cut] = np.moveaxis(self._remains(self.radii, cut, limits), -1, 0)
+        return clipped(np.stack([np.fmin.reduce(low, axis=1), np.fmax.reduce(high, axis=1)], axis=-1), limits)
 
     def intervals(self) -> list[Floats]:
         merged, counts, _ = measure.merged_intervals(self._pieces)
         return [
-            np.array([[-np.inf, np.inf]]) if whole else rows[:count]
+            self._everything if whole else rows[:count]
             for rows, count, whole in zip(merged, counts, self._unbounded, strict=True)
         ]
 
@@ -164,7 +166,9 @@ class EllipsoidUnions:
         radii = (
             np.where(self._unbounded[:, None], np.nan, self.radii) if self._unbounded.any() else self.radii
         )
-        return measure.Pieces(self.centres, self.nested.factors, self.nested.offsets, radii)
+        return measure.Pieces(
+            self.centres, self.nested.factors, self.nested.offsets, radii, self.nested.limits
+        )
 
     @cached_property
     def _measured(self) -> dict[float, Volumes]:
@@ -176,7 +180,17 @@ class EllipsoidUnions:
         return self._measured[tolerance]
 
     def _with_unbounded(self, volumes: Volumes) -> Volumes:
-        return Volumes(np.where(self._unbounded, np.inf, volumes.values), volumes.errors)
+        return Volumes(
+            np.where(self._unbounded, np.diff(self._everything).prod(), volumes.values), volumes.errors
+        )
+
+    @property
+    def _everything(self) -> Floats:
+        return clipped(np.tile([-np.inf, np.inf], (self.centres.shape[2], 1)), self.nested.limits)
+
+    def _remains(self, radii: Floats, chosen: Bools, limits: Floats) -> Floats:
+        factors = np.broadcast_to(self.nested.factors, radii.shape + self.nested.factors.shape[2:])
+        return remains(self.centres[chosen], factors[chosen] * radii[chosen][:, None, None], limits).bounds
 
 
 def _score(tail: float, centres: Floats, factors: Floats, offsets: Floats, points: Floats) -> tuple[Floats]:

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Bools, Floats, Index, Ints
+from cp4gen.forecasts import Forecasts
 
 
 class Volumes(NamedTuple):
@@ -21,7 +22,7 @@ class PredictionSets(Protocol):
 
     def __getitem__(self, index: Index) -> "PredictionSets": ...
 
-    def contains(self, y: ArrayLike) -> Bools:
+    def contains(self, y: Forecasts | ArrayLike) -> Bools:
         """(n,): whether each case's set holds its row of y (n, d)."""
 
     def volume(self) -> Floats:
@@ -61,6 +62,13 @@ class NestedSets(Protocol):
 
     def at(self, threshold: ArrayLike) -> PredictionSets:
         """The sets {y : score(y) ≤ threshold}, for one threshold or one for each case."""
+
+    @property
+    def limits(self) -> Floats | None:
+        """(d, 2): the lowest and highest value that each output can take, or None where any will do."""
+
+    def within(self, limits: Floats | None) -> "NestedSets":
+        """The same sets cut to these limits too. A point beyond them scores inf."""
 
 
 class Method(Protocol):

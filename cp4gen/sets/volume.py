@@ -11,6 +11,7 @@ from cp4gen._kernels.arcs import boundary_arcs
 from cp4gen._kernels.intervals import merge_intervals
 from cp4gen._kernels.overlap import POINTS, sample_union
 from cp4gen._parallel import map_cases
+from cp4gen.sets.limits import swept_within
 from cp4gen.sets.protocols import Volumes
 
 TOLERANCE = 0.01
@@ -27,6 +28,7 @@ class Pieces(NamedTuple):
     factors: Floats
     offsets: Floats
     radii: Floats
+    limits: Floats | None = None
 
 
 def precise_volume(pieces: Pieces, tolerance: float) -> Volumes:
@@ -35,11 +37,13 @@ def precise_volume(pieces: Pieces, tolerance: float) -> Volumes:
     if d == 1:
         return Volumes(merged_intervals(pieces)[2], np.zeros(n))
     if d == 2:
-        return Volumes(map_cases(_area, pieces, 2e-6 * slots * min(slots, 10))[0], np.zeros(n))
+        area = functools.partial(_area, pieces.limits)
+        return Volumes(map_cases(area, pieces[:4], 2e-6 * slots * min(slots, 10))[0], np.zeros(n))
     # A pilot sets the number of rounds and is then dropped, so that stopping adds no bias. It can
     # understate the spread, hence four times the rounds that it asks for.
     pilot, spread = _sample(pieces, np.full(n, _PILOT), 0)
     needed = 4 * (spread / np.where(pilot > 0, pilot, 1) / tolerance) ** 2
+    needed[(pilot == 0) & (pieces.radii > 0).any(axis=1)] = _MOST_ROUNDS  # the limits leave only a sliver
     rounds = np.clip(np.ceil(needed), 2 * _PILOT, _MOST_ROUNDS).astype(np.int64)
     values, spread = _sample(pieces, rounds, _PILOT)
     return Volumes(values, spread / np.sqrt(rounds))
@@ -63,7 +67,14 @@ def rough_volume(pieces: Pieces, tolerance: float) -> Volumes:
 def merged_intervals(pieces: Pieces) -> tuple[Floats, Ints, Floats]:
     """Disjoint intervals (n, K, 2), how many of them each case has, and their total length."""
     check_one_output(pieces.centres.shape[2])
-    return merge_intervals(pieces.centres[:, :, 0], pieces.radii * pieces.factors[:, :, 0, 0])
+    merged, counts, lengths = merge_intervals(
+        pieces.centres[:, :, 0], pieces.radii * pieces.factors[:, :, 0, 0]
+    )
+    if pieces.limits is not None:
+        used = np.arange(merged.shape[1]) < counts[:, None]
+        merged = np.clip(np.where(used[..., None], merged, 0), *pieces.limits[0])
+        lengths = np.cumsum(merged[..., 1] - merged[..., 0], axis=1)[:, -1]
+    return merged, counts, lengths
 
 
 def outline_arcs(centres: Floats, factors: Floats, radii: Floats) -> Floats:
@@ -72,11 +83,15 @@ def outline_arcs(centres: Floats, factors: Floats, radii: Floats) -> Floats:
     return arcs[:found] if found <= len(arcs) else boundary_arcs(centres, factors, radii, found)[0]
 
 
-def _area(centres: Floats, factors: Floats, _: Floats, radii: Floats) -> tuple[Floats]:
+def _area(limits: Floats | None, centres: Floats, factors: Floats, _: Floats, radii: Floats) -> tuple[Floats]:
     """Green's theorem: half the integral of position × direction around the outline."""
     arcs = outline_arcs(centres, factors, radii)
     case, slot, start, stop = arcs[:, 0].astype(int), arcs[:, 1].astype(int), arcs[:, 2], arcs[:, 3]
     axes = np.broadcast_to(factors, (*radii.shape, 2, 2))[case, slot] * radii[case, slot, None, None]
+    if limits is not None:
+        origins = np.clip(centres[case, 0], *limits.T)  # nearby, so that no digits are lost
+        swept = swept_within(centres[case, slot] - origins, axes, arcs[:, 2:], limits - origins[..., None])
+        return (np.maximum(np.bincount(case, swept, minlength=len(centres)), 0.0),)
     across = np.cos(stop) - np.cos(start)
     up = np.sin(stop % math.tau) - np.sin(start)  # exactly 0 for a whole ellipse, however far away
     x, y = (centres[case, slot] - centres[case, 0]).T
@@ -88,15 +103,17 @@ def _area(centres: Floats, factors: Floats, _: Floats, radii: Floats) -> tuple[F
 def _sample(pieces: Pieces, rounds: Ints, skip: int) -> tuple[Floats, Floats]:
     n, slots, d = pieces.centres.shape
     seconds = 5e-9 * d * d * slots * min(slots, 10) * rounds.sum() / max(n, 1)
-    (result,) = map_cases(functools.partial(_sample_chunk, skip), (*pieces, rounds), seconds)
+    (result,) = map_cases(
+        functools.partial(_sample_chunk, skip, pieces.limits), (*pieces[:4], rounds), seconds
+    )
     unit_ball = math.pi ** (d / 2) / math.gamma(d / 2 + 1)
     return result[:, 0] * unit_ball, result[:, 1] * unit_ball
 
 
-def _sample_chunk(
-    skip: int, centres: Floats, factors: Floats, offsets: Floats, radii: Floats, rounds: Ints
-) -> tuple[Floats]:
-    return (sample_union(centres, factors, offsets, radii, _ball_points(centres.shape[2]), rounds, skip),)
+def _sample_chunk(skip: int, limits: Floats | None, *arrays: np.ndarray) -> tuple[Floats]:
+    centres, factors, offsets, radii, rounds = arrays
+    points = _ball_points(centres.shape[2])
+    return (sample_union(centres, factors, offsets, radii, points, rounds, skip, limits),)
 
 
 @functools.lru_cache(maxsize=4)

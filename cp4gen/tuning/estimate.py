@@ -26,7 +26,8 @@ class Estimate(NamedTuple):
 class VolumeEstimator:
     """Judges nested sets against the outcomes (n, d), at coverages around 1 − alpha."""
 
-    def __init__(self, outcomes: Floats, alpha: float) -> None:
+    def __init__(self, outcomes: Floats, alpha: float, limits: Floats | None = None) -> None:
+        self._limits = limits
         n, self._outcomes = len(outcomes), outcomes
         error = 1 / math.sqrt(n * alpha * (1 - alpha))  # of the coverage's logit
         reach = min(1.0, _WINDOW * error)
@@ -44,7 +45,7 @@ class VolumeEstimator:
         radius = radii.mean()
         threshold = scores[0] + (radius**2 if power == math.inf else power / 2 * math.log1p(radius**2))
         nested = nested[:: 1 if d == 1 else -(-n // _MEASURED_CASES)]
-        sets = nested.at(threshold)
+        sets = nested.within(self._limits).at(threshold)
         volumes = sets.rough_volume(tolerance=math.inf).values
         low, high = (_breadth(nested, end) for end in around[[0, -1]])
         noise = d * self._error_share * ((high - low) / (high + low) if 0 < high < math.inf else high > 0)

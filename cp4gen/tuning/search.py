@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,10 @@ import pandas as pd
 from cp4gen._arrays import as_count, as_share
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.methods.bounded import Limit
+from cp4gen.methods.space import Space
 from cp4gen.methods.tuned import Tuned
+from cp4gen.sets import Method
 from cp4gen.tuning.candidates import CandidateBuilder, Settings
 from cp4gen.tuning.estimate import Estimate, VolumeEstimator
 
@@ -51,8 +54,14 @@ _PATIENCE = 3
 class Tuning:
     """The winning `method`, and a `table` of every candidate from best to worst."""
 
-    method: Tuned
+    method: Method
     table: pd.DataFrame = dataclasses.field(repr=False)
+    k: int
+    _family: Callable[[int], Method] = dataclasses.field(repr=False)
+
+    def at(self, k: int) -> Method:
+        """The winner's family with at most k pieces. What depends on K is learned again."""
+        return self.method if k == self.k else self._family(as_count(k, "K"))
 
 
 def tune(
@@ -61,6 +70,9 @@ def tune(
     *,
     max_pieces: int | None = None,
     progress: Callable[[float], object] | None = None,
+    transform: str | Sequence[str | None] | None = None,
+    lower: Limit = None,
+    upper: Limit = None,
 ) -> Tuning:
     """Choose K, scaling, shrinkage, tail weight and bias correction for small sets at this alpha.
 
@@ -74,7 +86,8 @@ def tune(
     alpha = as_share(alpha, "alpha")
     if not isinstance(forecasts, Forecasts):
         raise InputError("Give the tuning cases as Forecasts(ensembles, observations).")
-    cases = forecasts.observed()
+    space = Space.of(len(forecasts.outputs), transform, lower, upper)
+    cases = space.working(forecasts).observed()
     if len(cases) < LEAST_CASES:
         raise InputError(
             f"Tuning needs at least {LEAST_CASES} cases with an outcome, but the tuning split has "
@@ -85,11 +98,13 @@ def tune(
     size = cases.ensembles.shape[1]
     most = size if max_pieces is None else min(size, as_count(max_pieces, "max_pieces"))
     ks = [k for k in _KS if k < most] + [most]
-    search = _Search(CandidateBuilder(cases, ks), VolumeEstimator(outcomes_of(cases), alpha))
+    search = _Search(
+        CandidateBuilder(cases, ks), VolumeEstimator(outcomes_of(cases), alpha, space.working_limits)
+    )
     for share in search.run(ks):
         if progress:
             progress(share)
-    return search.result(size)
+    return search.result(cases, space)
 
 
 class _Search:
@@ -120,8 +135,8 @@ class _Search:
                 best = self._adjust(best, name, values)
             yield share
 
-    def result(self, members: int) -> Tuning:
-        ranked = sorted(self._tried, key=self._loss)
+    def result(self, cases: Forecasts, space: Space) -> Tuning:
+        ranked, members = sorted(self._tried, key=self._loss), cases.ensembles.shape[1]
         rows = [
             {
                 "family": "shrunk" if s.shrinkage else "PCP" if s.k >= members else "plain",
@@ -130,11 +145,15 @@ class _Search:
                 "complexity": self._tried[s][1].complexity,
                 "noise": self._tried[s][1].noise,
                 "penalised_volume": math.exp(self._loss(s)),
-                "method": self._tried[s][0],
+                "method": space.wrap(self._tried[s][0]),
             }
             for s in ranked
         ]
-        return Tuning(self._tried[ranked[0]][0], pd.DataFrame(rows))
+
+        def family(k: int) -> Method:
+            return space.wrap(CandidateBuilder(cases, [k]).build(ranked[0]._replace(k=k))[0])
+
+        return Tuning(space.wrap(self._tried[ranked[0]][0]), pd.DataFrame(rows), ranked[0].k, family)
 
     def _adjust(self, best: Settings, name: str, values: tuple[float | str, ...]) -> Settings:
         """Move one setting for as long as a neighbouring value does better."""

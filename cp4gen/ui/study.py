@@ -7,7 +7,6 @@ from typing import TypeVar
 import numpy as np
 
 from cp4gen._arrays import Ints, spaced
-from cp4gen.calibration.predictor import Schema
 from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.calibration.split import SplitPredictor
 from cp4gen.evaluation.diagnostics.strata import time_columns
@@ -16,6 +15,7 @@ from cp4gen.forecasts import Forecasts
 from cp4gen.geometry.pictures import Picture, picture_of
 from cp4gen.methods import PCP, CP4Gen
 from cp4gen.plots.theme import size_word
+from cp4gen.schema import Schema
 from cp4gen.sets import Method
 from cp4gen.study.splitting import Splitting
 from cp4gen.ui.cache import cached

@@ -7,10 +7,10 @@ import pytest
 import cp4gen
 from cp4gen._saving import dumps
 from cp4gen.calibration.feature_map import FeatureMap
-from cp4gen.calibration.predictor import Schema
 from cp4gen.calibration.risk_predictor import RiskPredictor
 from cp4gen.export.report import report_html
 from cp4gen.methods import METHODS
+from cp4gen.schema import Schema
 from cp4gen.ui.export_job import Calibration, Cases, Job
 from cp4gen.ui.export_report import sections
 

@@ -1,0 +1,82 @@
+"""Any method, with its sets cut to the values that can occur."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, as_ensembles, as_floats, for_each_output, frozen
+from cp4gen._saving import saved_as
+from cp4gen.errors import InputError
+from cp4gen.methods.wrapping import check_method
+from cp4gen.sets import Method, NestedSets
+
+Limit = float | Sequence[float | None] | Floats | None
+
+
+@saved_as("bounded")
+@dataclasses.dataclass(frozen=True, init=False)
+class Bounded:
+    """A method whose sets stop at physical limits, such as no rain below 0.
+
+    Outcomes within the limits keep their scores, so coverage is unchanged while the sets shrink. Volume,
+    bounds and intervals are those of the cut set. An outcome beyond the limits is never covered.
+
+    Parameters
+    ----------
+    method : Method
+        Wrap a `Transformed` method to give the limits in the data's units.
+    lower, upper : number or sequence of numbers, optional
+        One for all outputs, or one for each. None leaves that side open. The limits are part of the set.
+
+    Returns
+    -------
+    Bounded
+        A method, which any procedure can calibrate and save.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP
+    >>> sets = Bounded(PCP(), lower=0).fit([[1]]).at(3)
+    >>> sets.intervals(), sets.volume()
+    ([array([[0., 4.]])], array([4.]))
+    """
+
+    method: Method
+    lower: tuple[float, ...]
+    upper: tuple[float, ...]
+
+    def __init__(self, method: Method, lower: Limit = None, upper: Limit = None) -> None:
+        check_method(method)
+        vars(self).update(method=method, lower=as_limit(lower, -math.inf), upper=as_limit(upper, math.inf))
+        limits_of(self.lower, self.upper, max(len(self.lower), len(self.upper)))
+
+    @property
+    def name(self) -> str:
+        """The wrapped method's name, saying that it has limits."""
+        return f"{self.method.name}, within limits"
+
+    def fit(self, ensembles: ArrayLike) -> NestedSets:
+        """Nested sets for ensembles (n, M, d). Members may lie beyond the limits."""
+        members = as_ensembles(ensembles)
+        return self.method.fit(members).within(limits_of(self.lower, self.upper, members.shape[2]))
+
+
+def as_limit(limit: Limit, open_end: float) -> tuple[float, ...]:
+    given = np.atleast_1d(np.array(limit, dtype=object))
+    values = as_floats([open_end if each is None else each for each in given], "limits")
+    if values.ndim != 1 or not values.size or np.isnan(values).any():
+        raise InputError(f"A limit is a number or None, for all outputs or for each, not {limit!r}.")
+    return tuple(values.tolist())
+
+
+def limits_of(lower: tuple[float, ...], upper: tuple[float, ...], d: int) -> Floats | None:
+    """(d, 2), or None where every side is open."""
+    limits = np.column_stack(
+        [for_each_output(lower, d, "lower limit"), for_each_output(upper, d, "upper limit")]
+    )
+    for low, high in limits[limits[:, 0] >= limits[:, 1]]:
+        raise InputError(f"A lower limit must be below its upper limit, but {low:g} is not below {high:g}.")
+    return frozen(limits) if np.isfinite(limits).any() else None

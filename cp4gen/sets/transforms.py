@@ -1,0 +1,156 @@
+"""Sets that were fitted in working units, such as logs, seen in the data's units."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, Index, Ints, as_outcomes, as_points, as_thresholds, frozen
+from cp4gen.sets.limits import allowed, clipped, tightest
+from cp4gen.sets.protocols import NestedSets, PredictionSets, Volumes
+from cp4gen.sets.thresholded import Thresholded
+
+# One name in TRANSFORMS, or None, for each output.
+Transforms = tuple[str | None, ...]
+
+
+class Transform(NamedTuple):
+    """An increasing map of the values from `least` up. `word` names its units."""
+
+    forward: Callable[[Floats], Floats]
+    back: Callable[[Floats], Floats]
+    least: float
+    word: str
+
+
+TRANSFORMS = {
+    "log1p": Transform(np.log1p, np.expm1, -1, "log"),
+    "sqrt": Transform(np.sqrt, np.square, 0, "square-root"),
+}
+
+
+def to_working(values: Floats, transforms: Sequence[str | None], axis: int = -1) -> Floats:
+    """Outputs lie along `axis`. A value below a transform's range is taken as its least."""
+    return _mapped(values, transforms, axis, lambda each, part: each.forward(np.maximum(part, each.least)))
+
+
+def to_data(values: Floats, transforms: Sequence[str | None], axis: int = -1) -> Floats:
+    return _mapped(values, transforms, axis, lambda each, part: each.back(part))
+
+
+def units_name(transforms: Sequence[str | None]) -> str:
+    """What working units are called, or "" where they are the data's own."""
+    kinds = set(transforms)
+    if not any(kinds):
+        return ""
+    return f"{TRANSFORMS[str(kinds.pop())].word if len(kinds) == 1 else 'transformed'} units"
+
+
+def _mapped(
+    values: Floats, names: Sequence[str | None], axis: int, apply: Callable[[Transform, Floats], Floats]
+) -> Floats:
+    if not any(names):
+        return values
+    mapped = np.array(values, dtype=np.float64)
+    with np.errstate(divide="ignore", over="ignore"):
+        for name, part in zip(names, np.moveaxis(mapped[None], axis % mapped.ndim + 1, 0), strict=True):
+            if name:
+                part[:] = apply(TRANSFORMS[name], part)
+    return mapped
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class TransformedFit:
+    """Nested sets whose points are scored by `working` once transformed. `limits` are in the data's units."""
+
+    working: NestedSets
+    transforms: Transforms
+    limits: Floats
+
+    @classmethod
+    def of(cls, working: NestedSets, transforms: Transforms) -> "TransformedFit":
+        """A square root is never negative, so such sets are cut there."""
+        limits = np.array([[TRANSFORMS[name].least if name else -np.inf, np.inf] for name in transforms])
+        floors = to_working(limits, transforms, 0)
+        return cls(
+            working.within(floors) if np.isfinite(floors).any() else working, transforms, frozen(limits)
+        )
+
+    def __len__(self) -> int:
+        return len(self.working)
+
+    def __getitem__(self, index: Index) -> "TransformedFit":
+        return dataclasses.replace(self, working=self.working[index])
+
+    def score(self, y: ArrayLike) -> Floats:
+        return self.score_grid(as_outcomes(y, (len(self), len(self.transforms)))[:, None])[:, 0]
+
+    def score_grid(self, points: Floats) -> Floats:
+        points = as_points(points, self, len(self.transforms))
+        mapped = to_working(points, self.transforms)
+        finite = np.asarray(np.isfinite(mapped).all(axis=-1))
+        scores = self.working.score_grid(np.where(finite[..., None], mapped, 0))
+        return np.where(finite & allowed(points, self.limits), scores, np.inf)
+
+    def within(self, limits: Floats | None) -> "TransformedFit":
+        if limits is None:
+            return self
+        working = self.working.within(to_working(limits, self.transforms, 0))
+        return TransformedFit(working, self.transforms, np.asarray(tightest(self.limits, limits)))
+
+    def at(self, threshold: ArrayLike) -> "TransformedSets":
+        return TransformedSets(self, as_thresholds(threshold, len(self)))
+
+
+class TransformedSets(Thresholded[TransformedFit]):
+    """Sets of a `Transformed` method.
+
+    `contains`, `bounds` and `intervals` are in the data's units. Volumes are in the working units, and so
+    are the pieces of `working`.
+    """
+
+    def __repr__(self) -> str:
+        return f"TransformedSets({self.working} in {units_name(self.nested.transforms) or 'plain units'})"
+
+    @cached_property
+    def working(self) -> PredictionSets:
+        """The same sets in the working units."""
+        return self.nested.working.at(self.thresholds)
+
+    def volume(self, *tolerance: float, **named: float) -> Floats:
+        """(n,), in the working units."""
+        return self.working.volume(*tolerance, **named)
+
+    def volume_error(self, *tolerance: float, **named: float) -> Floats:
+        return self.working.volume_error(*tolerance, **named)
+
+    def rough_volume(self) -> Volumes:
+        return self.working.rough_volume()
+
+    def complexity(self) -> Ints:
+        return self.working.complexity()
+
+    def bounds(self) -> Floats:
+        return self._in_data_units(self.working.bounds())
+
+    def intervals(self) -> list[Floats]:
+        return [self._in_data_units(rows[:, None])[:, 0] for rows in self.working.intervals()]
+
+    def interval_count(self) -> Ints:
+        return self.working.interval_count()
+
+    def _in_data_units(self, ends: Floats) -> Floats:
+        transforms, limits = self.nested.transforms, self.nested.limits
+        # There and back through a transform, a limit of 58 would become 57.99999999999999.
+        at_limit = ends == to_working(limits, transforms, 0)
+        return np.where(at_limit, limits, clipped(to_data(ends, transforms, -2), limits))
+
+
+def in_working_units(nested: NestedSets, d: int) -> tuple[NestedSets, Transforms]:
+    """The sets as they were fitted, and the transforms that lead to their units."""
+    return (
+        (nested.working, nested.transforms) if isinstance(nested, TransformedFit) else (nested, (None,) * d)
+    )

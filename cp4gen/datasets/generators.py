@@ -8,11 +8,13 @@ import pandas as pd
 
 from cp4gen._arrays import Floats, as_count, as_positive
 from cp4gen.datasets import clouds, curves
+from cp4gen.datasets.drawn import Drawing
 from cp4gen.datasets.mixture import Mixture
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
 
 _BLOCK = 4096
+_DRAWN = "Paint blobs and strokes. Members and outcomes are sampled from the paint."
 
 
 def _uniform(random: np.random.Generator, n: int) -> Floats:
@@ -61,6 +63,19 @@ GENERATORS = {
 }
 
 
+def generator_of(name: str) -> Generator:
+    """A name in GENERATORS, or "drawn-1d:" or "drawn-2d:" and then a drawing as the dashboard writes it."""
+    kind, _, text = str(name).partition(":")
+    if kind == "drawn-1d":
+        drawing = Drawing.of(text)
+        return Generator("Your drawing", _DRAWN, 1, drawing.cut, drawing.inputs)
+    if kind == "drawn-2d":
+        return Generator("Your drawing", _DRAWN, 2, Drawing.of(text).cloud)
+    if name not in GENERATORS:
+        raise InputError(f"There is no generator named {name}. Choose from {', '.join(GENERATORS)}.")
+    return GENERATORS[name]
+
+
 def generate(
     name: str,
     cases: int = 1000,
@@ -79,11 +94,9 @@ def generate(
     >>> generate("helix", cases=100, members=20).ensembles.shape
     (100, 20, 3)
     """
-    if name not in GENERATORS:
-        raise InputError(f"There is no generator named {name}. Choose from {', '.join(GENERATORS)}.")
     if not 0 <= outliers <= 1:
         raise InputError(f"outliers must be a share from 0 to 1, not {outliers!r}.")
-    _, _, d, truth, inputs = GENERATORS[name]
+    _, _, d, truth, inputs = generator_of(name)
     n, size = as_count(cases, "The number of cases"), as_count(members, "The number of members")
     world, strays, model = np.random.default_rng(as_count(seed, "The seed", least=0)).spawn(3)
     x = inputs(world, n)

@@ -1,0 +1,158 @@
+// Draws figures with Plotly.react into a div that outlives them, and keeps the viewer's zoom and camera.
+
+import { scenesOf, turnTogether } from "./camera.js";
+import { reflow } from "./reflow.js";
+
+/** @import {Figure, Plot} from "./types.js" */
+
+/**
+ * @typedef {object} Showing
+ * @property {Figure} figure
+ * @property {string} height In CSS. Panels that have to stack make the chart taller.
+ * @property {string} label For screen readers.
+ * @property {string} [view] The zoom and camera last while this stays the same.
+ * @property {number} [scale] Enlarges the type.
+ * @property {boolean} [picture] Whether to offer the figure as a PNG.
+ * @property {((x: number, y: number) => void) | null} [onClick]
+ */
+
+const RANGE = /^([xy]axis\d*)\.range(\[[01]\])?$/;
+// plots/theme.py writes figures with these two colours, which stand for the page's own.
+const THEMED = { "#1f2933": "--cp-ink", "#fffffe": "--cp-paper" };
+
+/** @returns {any} */
+export const plotly = () => /** @type {any} */ (window).Plotly;
+
+/**
+ * A copy that Plotly may write in, in the page's colours and with its type enlarged.
+ * @param {any} part
+ * @param {Map<string, string>} colours
+ * @param {number} scale
+ * @param {string} [key]
+ * @returns {any}
+ */
+function dressed(part, colours, scale, key = "") {
+  if (typeof part === "string") return colours.get(part) ?? part;
+  if (!part || typeof part !== "object" || ArrayBuffer.isView(part)) return part;
+  if (Array.isArray(part)) return part.map((item) => dressed(item, colours, scale));
+  const grows = (/** @type {string} */ name) =>
+    key === "margin" ? name.length === 1 : key.endsWith("font") && name === "size";
+  const entries = Object.entries(part).map(([name, value]) => [
+    name,
+    grows(name) ? value * scale : dressed(value, colours, scale, name),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/**
+ * @param {Plot} plot
+ * @param {any} layout
+ */
+function configFor(plot, layout) {
+  const flat = !scenesOf(layout).length && layout.dragmode !== false;
+  const reset = { name: "Reset the view", icon: plotly().Icons.home, click: () => resetView(plot) };
+  const buttons = [
+    ...(plot.cpShowing.picture === false ? [] : ["toImage"]),
+    ...(flat ? ["zoom2d", "pan2d"] : []),
+    ...(layout.dragmode === false ? [] : [reset]),
+  ];
+  return {
+    displaylogo: false,
+    doubleClick: "reset",
+    showTips: false,
+    displayModeBar: buttons.length ? "hover" : false,
+    modeBarButtons: [buttons],
+    toImageButtonOptions: { scale: 2, filename: "cp4gen" },
+  };
+}
+
+/** @param {Plot} plot */
+function resetView(plot) {
+  plot.cpView = {};
+  redraw(plot);
+}
+
+/** @param {Plot} plot */
+function listen(plot) {
+  const moved = () => plot.dispatchEvent(new Event("cp-moved", { bubbles: true }));
+  plot.on("plotly_relayout", (/** @type {object} */ change) => {
+    for (const key of Object.keys(change)) {
+      const axis = key.match(RANGE)?.[1];
+      if (axis) plot.cpView[axis] = [...plot.layout[axis].range];
+      else if (key.endsWith(".autorange")) delete plot.cpView[key.split(".")[0]];
+    }
+    moved();
+  });
+  plot.on("plotly_relayouting", moved);
+  plot.on("plotly_doubleclick", () => setTimeout(() => resetView(plot)));
+  plot.on("plotly_click", (/** @type {any} */ { points: [point] }) =>
+    plot.cpShowing.onClick?.(point.x, point.y),
+  );
+  turnTogether(plot, moved);
+  const observer = new ResizeObserver(() => {
+    if (!plot.isConnected) {
+      observer.disconnect();
+      plotly().purge(plot); // browsers allow only a few WebGL contexts
+    } else if (plot.clientWidth && Math.abs(plot.clientWidth - plot._fullLayout.width) > 1) {
+      redraw(plot);
+    }
+  });
+  observer.observe(plot);
+}
+
+/** @param {Plot} plot */
+async function draw(plot) {
+  /** @type {Showing} */
+  const { figure, height, scale = 1 } = plot.cpShowing;
+  const style = getComputedStyle(plot);
+  const colours = new Map(
+    Object.entries(THEMED).map(([written, name]) => [
+      written,
+      style.getPropertyValue(name).trim() || written,
+    ]),
+  );
+  const { data, layout } = dressed(figure, colours, scale);
+  plot.style.height = height;
+  Object.assign(layout, { width: plot.clientWidth || 700, height: plot.clientHeight || 450 });
+  reflow(layout, data);
+  if (Math.abs(layout.height - plot.clientHeight) > 1) plot.style.height = `${layout.height}px`;
+  for (const [name, range] of Object.entries(plot.cpView)) {
+    if (name === "camera")
+      for (const scene of scenesOf(layout)) layout[scene].camera = structuredClone(range);
+    else layout[name] = { ...layout[name], range: [...range], autorange: false };
+  }
+  const first = !plot.on;
+  await plotly().react(plot, { data, layout, config: configFor(plot, layout) });
+  if (first) listen(plot);
+  plot.dataset.drawn = String(Number(plot.dataset.drawn ?? 0) + 1);
+}
+
+/**
+ * One draw at a time; whichever runs takes the newest figure.
+ * @param {Plot} plot
+ */
+export function redraw(plot) {
+  plot.cpTicket = {};
+  const ticket = plot.cpTicket;
+  plot.ariaBusy = "true";
+  plot.cpQueue = Promise.resolve(plot.cpQueue)
+    .then(() => (plot.isConnected && plot.cpTicket === ticket ? draw(plot) : undefined))
+    .catch(reportError)
+    .then(() => {
+      if (plot.cpTicket !== ticket) return;
+      plot.ariaBusy = "false";
+      plot.dispatchEvent(new Event("cp-drawn", { bubbles: true }));
+    });
+}
+
+/**
+ * @param {Plot} plot
+ * @param {Showing} showing
+ */
+export function show(plot, showing) {
+  if (!plot.cpView || plot.cpShowing?.view !== showing.view) plot.cpView = {};
+  Object.assign(plot, { cpShowing: showing, role: "figure", ariaLabel: showing.label });
+  plot.classList.add("cp-chart");
+  plot.classList.toggle("cp-clicks", Boolean(showing.onClick));
+  redraw(plot);
+}

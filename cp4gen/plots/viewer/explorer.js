@@ -1,0 +1,147 @@
+// Redraws a page's sets, charts and headline at the K and alpha under the hand, from what Python sent ahead.
+//
+// A figure says in its `meta` what it shows. Wherever that is not the present setting, a layer is drawn over
+// it, until a figure arrives that is. A saved page has no server, so there the sets' layer simply stays.
+
+import { cell, drawCurves } from "./curves.js";
+import { score } from "./geometry.js";
+import { clearSets, drawSets, measured } from "./sets.js";
+
+/** @import {Bands, Case, Plot, Scene, Setting, Table} from "./types.js" */
+
+/**
+ * @param {Setting | undefined} a
+ * @param {Setting | undefined} b
+ */
+const same = (a, b) => a?.k === b?.k && a?.alpha === b?.alpha;
+
+export class Explorer {
+  /** @type {Setting} */
+  setting = { k: 0, alpha: 0 };
+  /** Whether a control is in the hand. The layers stay meanwhile, so that passing the start costs nothing. */
+  held = false;
+  /** Whether the outcome's score is shown. */
+  metered = false;
+  /** @type {Record<string, Table>} */
+  tables = {};
+  /** @type {Case | undefined} */
+  case;
+  /** @type {Bands | undefined} */
+  bands;
+  /**
+   * Where the hand has put the outcome and the members, ahead of Python.
+   * @type {{stamp: string, outcome: number[] | null, members: number[][]} | undefined}
+   */
+  moved;
+  #waiting = false;
+
+  /** @param {HTMLElement} root */
+  constructor(root) {
+    this.root = root;
+    // At once, since Plotly has just changed what lies under the layer.
+    for (const type of ["cp-drawn", "cp-moved"]) root.addEventListener(type, () => this.draw());
+  }
+
+  /** @param {Partial<Pick<Explorer, "setting" | "held" | "metered" | "tables" | "case" | "bands" | "moved">>} change */
+  update(change) {
+    Object.assign(this, change);
+    if (this.#waiting) return;
+    this.#waiting = true;
+    requestAnimationFrame(() => {
+      this.#waiting = false;
+      this.draw();
+    });
+  }
+
+  /**
+   * The table that has a setting, if Python sent one.
+   * @param {string | undefined} stamp
+   * @param {Setting} [setting]
+   */
+  tableFor(stamp, { k, alpha } = this.setting) {
+    return Object.values(this.tables).find(
+      (table) =>
+        table.stamp === stamp && table.alphas.includes(alpha) && table.curves[table.ours].ks.includes(k),
+    );
+  }
+
+  /** @returns {Plot[]} The charts that follow the hand. */
+  get plots() {
+    const charts = /** @type {NodeListOf<Plot>} */ (this.root.querySelectorAll(".cp-chart"));
+    return [...charts].filter((plot) => plot._fullLayout && plot.layout.meta?.at);
+  }
+
+  /**
+   * The case that a figure shows, with any what-if.
+   * @param {Plot} plot
+   */
+  caseOf(plot) {
+    const shown = this.case?.stamp === plot.layout.meta?.case ? this.case : undefined;
+    return shown && this.moved?.stamp === shown.stamp ? { ...shown, ...this.moved } : shown;
+  }
+
+  draw() {
+    this.#summarise();
+    for (const plot of this.plots) {
+      const { at, stamp, views, bare } = plot.layout.meta;
+      const table = this.tableFor(stamp);
+      const behind = !same(at, this.setting) || (this.held && plot.cpLayer?.canvas.isConnected);
+      if (!views) {
+        if (table && behind) drawCurves(plot, table, this.setting);
+        else plot.cpLayer?.clear();
+      } else if (!(table && (behind || bare || this.metered) && this.#drawSets(plot, table))) {
+        clearSets(plot);
+      }
+    }
+  }
+
+  /**
+   * @param {Plot} plot
+   * @param {Table} table
+   * @returns {boolean} Whether all that it takes has arrived.
+   */
+  #drawSets(plot, table) {
+    const { setting, bands, metered } = this;
+    const { meta } = plot.layout;
+    const shown = this.caseOf(plot);
+    if (!shown?.fits[setting.k] || (meta.bands && (meta.bands !== bands?.stamp || !bands?.fits[setting.k])))
+      return false;
+    const { members, outcome, unit } = shown;
+    const methods = [
+      { fit: shown.fits[setting.k], curve: table.ours },
+      { fit: shown.rival, curve: table.rival },
+    ];
+    /** @type {Scene[]} */
+    const scenes = methods.slice(0, meta.titles.length).map(({ fit, curve }, panel) => {
+      const threshold = cell(table, curve, "threshold", setting);
+      // Python's own score decides a tie with the threshold as the statistics do.
+      const own = outcome && outcome !== this.case?.outcome ? score(fit, outcome) : (fit.score ?? Infinity);
+      return {
+        fit,
+        threshold,
+        members,
+        outcome,
+        score: own,
+        region: measured(fit, threshold).region,
+        colour: meta.methods[panel],
+      };
+    });
+    drawSets(plot, scenes, { unit, metered, bands, panels: bands && [bands.fits[setting.k], bands.rival] });
+    return true;
+  }
+
+  #summarise() {
+    const summary = /** @type {Plot | null} */ (this.root.querySelector(".cp-summary"));
+    if (!summary) return;
+    const { k, alpha, stamp } = summary.dataset;
+    const table = same({ k: Number(k), alpha: Number(alpha) }, this.setting)
+      ? undefined
+      : this.tableFor(stamp);
+    summary.cpSettled ??= summary.innerHTML;
+    const row = table ? table.curves[table.ours].ks.indexOf(this.setting.k) : 0;
+    const html =
+      table?.summaries[row * table.alphas.length + table.alphas.indexOf(this.setting.alpha)] ??
+      summary.cpSettled;
+    if (html !== (summary.cpShown ?? summary.cpSettled)) summary.innerHTML = summary.cpShown = html;
+  }
+}

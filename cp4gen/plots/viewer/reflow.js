@@ -1,0 +1,234 @@
+// Fits a figure to its width: panels that would be too narrow stack, and headings wrap. Python, which does
+// not know the width, lays every figure out for a wide screen.
+
+import { scenesOf } from "./camera.js";
+
+/**
+ * Axes that belong together, or a scene, with their share of the plotting area.
+ * @typedef {{names: string[], x: number[], y: number[], notes: any[], lines: number}} Cell
+ */
+
+const TOOLBAR = 26;
+const NARROW = 560;
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+
+/**
+ * The width of Plotly's marked-up text, erring on the wide side.
+ * @param {string} text
+ * @param {string} font
+ */
+function widthOf(text, font) {
+  ruler.font = font;
+  const lines = text.split("<br>").map((line) => line.replace(/<[^>]*>/g, "").replace(/&#?\w+;/g, "x"));
+  return Math.max(...lines.map((line) => ruler.measureText(line).width)) * 1.04 + 4;
+}
+
+/**
+ * The text in lines of at most `room` pixels. A heading's quieter note starts a line of its own.
+ * @param {string} text
+ * @param {string} font
+ * @param {number} room
+ */
+function wrapped(text, font, room) {
+  if (widthOf(text, font) <= room) return [text];
+  return text.split(/ {2}(?=<span)|<br>/).flatMap((part) => {
+    const lines = [""];
+    for (const word of part.split(/ (?![^<]*>)/)) {
+      const longer = `${lines.at(-1)} ${word}`.trimStart();
+      if (lines.at(-1) && widthOf(longer, font) > room) lines.push(word);
+      else lines[lines.length - 1] = longer;
+    }
+    return lines;
+  });
+}
+
+/**
+ * @param {any} layout
+ * @returns {Cell[]} In reading order.
+ */
+function cellsOf(layout) {
+  /** @type {Set<string>[]} */
+  let groups = [];
+  for (const name of Object.keys(layout).filter((key) => /^[xy]axis\d*$/.test(key))) {
+    const anchor = layout[name].anchor ?? (name[0] === "x" ? "y" : "x");
+    const pair = [name, `${anchor[0]}axis${anchor.slice(1)}`].filter((each) => each in layout);
+    const joined = groups.filter((group) => pair.some((each) => group.has(each)));
+    groups = [
+      ...groups.filter((group) => !joined.includes(group)),
+      new Set([...pair, ...joined.flatMap((group) => [...group])]),
+    ];
+  }
+  const cells = [...groups.map((group) => [...group]), ...scenesOf(layout).map((name) => [name])].map(
+    (names) => {
+      const [x, y] = ["x", "y"].map((letter) => {
+        const ends = names.flatMap((name) =>
+          name[0] === "s"
+            ? (layout[name].domain?.[letter] ?? [0, 1])
+            : name[0] === letter
+              ? (layout[name].domain ?? [0, 1])
+              : [],
+        );
+        return ends.length ? [Math.min(...ends), Math.max(...ends)] : [0, 1];
+      });
+      return { names, x, y, notes: /** @type {any[]} */ ([]), lines: 1 };
+    },
+  );
+  const beyond = (/** @type {number} */ value, /** @type {number[]} */ [low, high]) =>
+    Math.max(low - value, value - high, 0);
+  for (const note of layout.annotations ?? []) {
+    if (note.xref !== "paper" || note.yref !== "paper" || !cells.length) continue;
+    // A left-anchored note heads the cell that starts after it rather than the one that ends there.
+    const x = note.x + (note.xanchor === "left" ? 0.02 : 0);
+    const gaps = cells.map((cell) => beyond(x, cell.x) + beyond(note.y, cell.y));
+    cells[gaps.indexOf(Math.min(...gaps))].notes.push(note);
+  }
+  return cells.sort((a, b) => b.y[1] - a.y[1] || a.x[0] - b.x[0]);
+}
+
+/**
+ * Wrap a cell's headings and axis titles, and count the lines that stand above it.
+ * @param {any} layout
+ * @param {Cell} cell
+ * @param {number} width
+ * @param {number} spare Pixels to the right that a heading may run into.
+ * @param {{size: number, family: string}} type
+ * @returns {number} The extra lines under it.
+ */
+function wrap(layout, cell, width, spare, { size, family }) {
+  const fontOf = (/** @type {any} */ part) => `${part.font?.size ?? size}px ${family}`;
+  const shown = cell.notes.filter((note) => !note.textangle);
+  const right = shown.find(
+    (note) => note.xanchor === "right" && note.yanchor === "bottom" && note.visible !== false,
+  );
+  for (const note of shown.filter(({ xanchor }) => xanchor === "left")) {
+    const above = note.yanchor === "bottom";
+    const beside = above && right ? widthOf(right.text, fontOf(right)) + 10 : 0;
+    const raised = beside > 0 && widthOf(note.text, fontOf(note)) > width - beside;
+    const lines = wrapped(note.text, fontOf(note), width + spare);
+    Object.assign(note, { text: lines.join("<br>"), align: "left", room: width + spare });
+    if (raised) note.yshift = (note.yshift ?? 0) + 1.3 * size;
+    if (above) cell.lines = Math.max(cell.lines, lines.length + Number(raised));
+  }
+  let under = 0;
+  for (const axis of cell.names.filter((name) => name[0] === "x").map((name) => layout[name])) {
+    const [from, to] = axis.domain ?? [0, 1];
+    const lines = wrapped(
+      axis.title?.text ?? "",
+      `${size - 1}px ${family}`,
+      (width * (to - from)) / (cell.x[1] - cell.x[0]) + 30,
+    );
+    if (lines.length > 1) axis.title.text = lines.join("<br>");
+    under = Math.max(under, lines.length - 1);
+  }
+  return under;
+}
+
+/**
+ * Move a cell to other shares of the plotting area, with its notes and the shapes on its axes.
+ * @param {any} layout
+ * @param {Cell} cell
+ * @param {{x: number[], y: number[]}} target
+ */
+function move(layout, cell, target) {
+  const ids = cell.names.map((name) => name.replace("axis", ""));
+  const shapes = (layout.shapes ?? []).filter((/** @type {any} */ { xref = "x", yref = "y" }) =>
+    [xref, yref].some((ref) => ids.includes(ref.split(" ")[0])),
+  );
+  const notes = (layout.annotations ?? []).filter((/** @type {any} */ { xref = "x", yref = "y" }) =>
+    [xref, yref].some((ref) => ids.includes(ref)),
+  );
+  for (const letter of /** @type {const} */ (["x", "y"])) {
+    const [[from, to], [start, end]] = [cell[letter], target[letter]];
+    const place = (/** @type {number} */ value) =>
+      Math.min(Math.max(start + ((value - from) * (end - start)) / (to - from), start), end);
+    for (const name of cell.names) {
+      if (name[0] === "s") layout[name].domain = { ...layout[name].domain, [letter]: [start, end] };
+      else if (name[0] === letter) layout[name].domain = (layout[name].domain ?? [0, 1]).map(place);
+    }
+    for (const part of [...cell.notes, ...notes, ...shapes].filter(
+      (each) => each[`${letter}ref`] === "paper",
+    )) {
+      for (const key of [letter, `${letter}0`, `${letter}1`]) if (key in part) part[key] = place(part[key]);
+    }
+  }
+  // An axis that leaned on its neighbour's labels now needs its own.
+  for (const axis of cell.names.filter((name) => name[0] === "y").map((name) => layout[name])) {
+    const model = axis.matches && layout[`yaxis${axis.matches.slice(1)}`];
+    if (model) Object.assign(axis, { showticklabels: model.showticklabels, title: model.title });
+  }
+}
+
+/**
+ * Put the legend under everything, and return the pixels that it needs there.
+ * @param {any} layout
+ * @param {any[]} data
+ * @param {{size: number, family: string}} type
+ */
+function legendBelow(layout, data, { size, family }) {
+  const names = data.filter((trace) => trace.name && trace.showlegend !== false).map((trace) => trace.name);
+  if (layout.showlegend === false || !(layout.showlegend || layout.legend) || !names.length) return 0;
+  const widths = names.map((name) => widthOf(name, `${size - 1}px ${family}`) + 46);
+  const fits = widths.reduce((a, b) => a + b) < layout.width - 12;
+  const rows = fits
+    ? 1
+    : Math.ceil(names.length / Math.max(1, Math.floor((layout.width - 12) / Math.max(...widths))));
+  const corner = { x: 0, y: 0, xref: "container", yref: "container", xanchor: "left", yanchor: "bottom" };
+  layout.legend = { ...layout.legend, ...corner, orientation: "h", maxheight: 400 };
+  return 8 + rows * 1.5 * size;
+}
+
+/**
+ * Changes the layout in place, its height included.
+ * @param {any} layout
+ * @param {any[]} data
+ */
+export function reflow(layout, data) {
+  const template = layout.template?.layout;
+  if (!template) return;
+  const [type, cells] = [template.font, cellsOf(layout)];
+  const line = 1.3 * type.size;
+  const margin = { ...template.margin, ...layout.margin };
+  // The toolbar stands upright in the margin, where it hides nothing.
+  layout.modebar = { orientation: "v" };
+  layout.margin = Object.assign(margin, { r: Math.max(margin.r, TOOLBAR) });
+  const inner = layout.width - margin.l - margin.r;
+  const widthIn = (/** @type {Cell} */ { x }) => inner * (x[1] - x[0]);
+  const least = (/** @type {Cell} */ { names }) =>
+    names[0][0] === "s" ? 205 : 55 + 100 * names.filter((name) => name[0] === "x").length;
+  const stacked = cells.some((cell) => widthIn(cell) < Math.min(least(cell), 0.8 * inner));
+  const under = Math.max(
+    0,
+    ...cells.map((cell) => {
+      const next = cells.find(({ x, y }) => x[0] >= cell.x[1] && y[1] > cell.y[0] && y[0] < cell.y[1]);
+      const spare = stacked || !next ? 0 : Math.max(0, inner * (next.x[0] - cell.x[1]) - 14);
+      return wrap(layout, cell, stacked ? inner : widthIn(cell), spare, type);
+    }),
+  );
+  const tops = cells.filter(({ y }, i) => (stacked ? i === 0 : y[1] > 0.99));
+  const more = line * Math.max(0, ...tops.map(({ lines }) => lines - 1));
+  const legend = stacked || layout.width < NARROW ? legendBelow(layout, data, type) : 0;
+  const titled = (/** @type {Cell} */ { names }) =>
+    names.some((name) => name[0] === "x" && layout[name].title?.text);
+  const foot = (/** @type {Cell | undefined} */ cell) =>
+    cell && titled(cell) ? (2.5 + under) * line : cell?.names[0][0] === "s" ? 0 : 1.5 * line;
+  const before = margin.t + margin.b;
+  margin.t += more;
+  margin.b = legend ? foot(cells.at(-1)) + legend : margin.b + under * line;
+  layout.height += Math.max(0, margin.t + margin.b - before);
+  if (!stacked) return;
+
+  const tall = (/** @type {Cell} */ { names, y }) =>
+    layout.dragmode === false || y[1] - y[0] < 0.45
+      ? 125
+      : Math.min(inner * (names[0][0] === "s" ? 0.9 : 0.72), 300);
+  const gaps = cells.map((cell, i) => (i ? foot(cells[i - 1]) + (cell.lines + 0.7) * line : 0));
+  const needed = cells.reduce((sum, cell, i) => sum + tall(cell) + gaps[i], 0);
+  const total = Math.max(needed, layout.height - margin.t - margin.b);
+  let top = total;
+  cells.forEach((cell, i) => {
+    const height = tall(cell) + (total - needed) / cells.length;
+    top -= gaps[i] + height;
+    move(layout, cell, { x: [0, 1], y: [Math.max(top, 0) / total, Math.min((top + height) / total, 1)] });
+  });
+  layout.height = Math.round(total + margin.t + margin.b);
+}

@@ -1,0 +1,139 @@
+// The explorer as a page of its own, with no server.
+
+import { linked, remember } from "./address.js";
+import { show } from "./chart.js";
+import { button, element, player, slider } from "./controls.js";
+import { cell, curvesAt } from "./curves.js";
+import { Explorer } from "./explorer.js";
+import { figureOf } from "./unpack.js";
+import { allowWhatIfs } from "./whatif.js";
+
+/** @import {Bands, Case, Plot, Setting, Table} from "./types.js" */
+
+/**
+ * @typedef {object} Saved
+ * @property {Table} table
+ * @property {Setting} start
+ * @property {(Case & {number: number, label: string, figure: number[]})[]} cases
+ * @property {Bands | null} bands
+ * @property {number[]} curves
+ * @property {any[]} parts
+ */
+
+/**
+ * @param {HTMLElement} root
+ * @param {Saved} saved
+ */
+export default function open(root, { table, start, cases, bands, curves, parts }) {
+  const explorer = new Explorer(root);
+  const { ks } = table.curves[table.ours];
+  const [sets, charts] = /** @type {Plot[]} */ (/** @type {unknown} */ ([element("div"), element("div")]));
+  const summary = element("div", { className: "cp-summary" });
+  summary.dataset.stamp = table.stamp;
+  const menu = element(
+    "select",
+    { ariaLabel: "Case", onchange: () => choose(menu.selectedIndex) },
+    ...cases.map(({ label }) => new Option(label)),
+  );
+  const banner = element(
+    "p",
+    { className: "cp-what-if", role: "status", hidden: true },
+    element(
+      "span",
+      {},
+      element("b", {}, "What if"),
+      " the outcome lay there? The cards and charts do not change.",
+    ),
+    button("Reset", () => choose(menu.selectedIndex)),
+  );
+  const dials = {
+    k: slider("Clusters K", ks, { move: (k) => move({ k }), release: settle }),
+    alpha: slider("Miss rate α", table.alphas, {
+      move: (alpha) => move({ alpha }),
+      release: settle,
+      format: (alpha) => alpha.toFixed(Math.max(2, String(alpha).length - 2)),
+    }),
+  };
+  const play = player({
+    ks: () => ks,
+    now: () => explorer.setting.k,
+    move: (k) => move({ k }),
+    release: settle,
+  });
+  dials.k.node.addEventListener("input", play.stop);
+
+  /** @param {Partial<Setting>} change */
+  function move(change) {
+    explorer.update({ setting: { ...explorer.setting, ...change } });
+    dials.k.set(explorer.setting.k);
+    dials.alpha.set(explorer.setting.alpha);
+  }
+  /** Plotly takes over the charts, so that pointing at them gives the present values. */
+  function settle() {
+    const onClick = (/** @type {number} */ k) => {
+      if (ks.includes(k)) move({ k });
+      settle();
+    };
+    const figure = curvesAt(figureOf(parts, curves), table, explorer.setting);
+    show(charts, {
+      figure,
+      onClick,
+      height: "max(170px, 24vh)",
+      label: "Coverage, volume and complexity against K",
+    });
+    remember({ ...explorer.setting, case: cases[menu.selectedIndex].number });
+  }
+  /** @param {number} index */
+  function choose(index) {
+    const shown = cases[index];
+    menu.selectedIndex = index;
+    banner.hidden = true;
+    explorer.update({ case: shown, moved: undefined, metered: false });
+    const figure = figureOf(parts, shown.figure);
+    const view = figure.layout.scene ? "" : shown.stamp;
+    show(sets, {
+      figure,
+      view,
+      picture: false,
+      height: "max(300px, 76vh - 305px)",
+      label: "The case's members, sets and outcome",
+    });
+    remember({ ...explorer.setting, case: shown.number });
+  }
+  function nextMiss() {
+    const threshold = cell(table, table.ours, "threshold", explorer.setting);
+    const order = cases.map((_, step) => (menu.selectedIndex + 1 + step) % cases.length);
+    choose(
+      order.find((i) => (cases[i].fits[explorer.setting.k].score ?? Infinity) > threshold) ??
+        menu.selectedIndex,
+    );
+  }
+  const step = (/** @type {number} */ by) => () =>
+    choose((menu.selectedIndex + by + cases.length) % cases.length);
+
+  sets.dataset.name = "sets";
+  charts.dataset.name = "against-k";
+  root.append(
+    element("div", { className: "cp-row cp-dials" }, dials.k.node, dials.alpha.node, play.node),
+    summary,
+    element(
+      "div",
+      { className: "cp-row" },
+      menu,
+      button("Previous", step(-1)),
+      button("Next", step(1)),
+      button("Next miss", nextMiss),
+      banner,
+    ),
+    sets,
+    charts,
+  );
+  allowWhatIfs(explorer, false, () => {
+    banner.hidden = false;
+  });
+  explorer.update({ tables: { table }, bands: bands ?? undefined });
+  move({ k: linked("k", ks, start.k), alpha: linked("alpha", table.alphas, start.alpha) });
+  const numbers = cases.map((each) => each.number);
+  choose(numbers.indexOf(linked("case", numbers, numbers[0])));
+  settle();
+}

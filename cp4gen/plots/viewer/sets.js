@@ -1,0 +1,170 @@
+// One case's sets, drawn over the figure that Python made of them. Its `meta.views` say where they go.
+
+import { plotly } from "./chart.js";
+import { complexity, regionAt } from "./geometry.js";
+import { Layer } from "./layer.js";
+import { isCovered } from "./marks.js";
+import { drawBands, drawLine, linePlaces } from "./sets1d.js";
+import { drawPlane, planePlaces } from "./sets2d.js";
+import { drawSpace } from "./sets3d.js";
+import { volume } from "./volume.js";
+import { counted, number } from "./words.js";
+
+/** @import {Axis} from "./layer.js" */
+/** @import {Band, Bands, Fit, Plot, Region, Scene, View} from "./types.js" */
+
+/** @type {WeakMap<Fit, {threshold: number, region: Region, volume: number}>} */
+const latest = new WeakMap();
+
+/**
+ * The set and its volume. A drag of K leaves PCP's as it is, and a drag of the outcome both.
+ * @param {Fit} fit
+ * @param {number} threshold
+ */
+export function measured(fit, threshold) {
+  let known = latest.get(fit);
+  if (known?.threshold !== threshold) {
+    const region = regionAt(fit, threshold);
+    known = { threshold, region, volume: volume(region) };
+    latest.set(fit, known);
+  }
+  return known;
+}
+
+/**
+ * For a view in which points can be dragged, their pixels and the way back.
+ * @param {Plot} plot
+ * @param {View} view
+ */
+export const placesOf = (plot, view) => (view.kind === "line" ? linePlaces : planePlaces)(plot, view);
+
+/**
+ * @param {Layer} layer
+ * @param {number} panel
+ * @param {Scene} scene
+ * @param {number} unit
+ */
+function caption(layer, panel, scene, unit) {
+  const { region, volume } = measured(scene.fit, scene.threshold);
+  const { titles, remarks } = layer.plot.layout.meta;
+  const size = (/** @type {string} */ text) =>
+    text.replace("{size}", number(unit * volume)).replace("{pieces}", counted(complexity(region), "piece"));
+  const [colour, words] = isCovered(scene)
+    ? [layer.colours.covered, "◆ covered"]
+    : [layer.colours.missed, "✖ missed"];
+  const remark = !complexity(region) ? remarks.empty : scene.threshold === Infinity ? remarks.whole : "";
+  layer.relabel(`title-${panel}`, () => size(titles[panel]));
+  if (scene.outcome)
+    layer.relabel(`verdict-${panel}`, () => `outcome <b style="color:${colour}">${words}</b>`);
+  layer.relabel(`remarks-${panel}`, () => [remarks.always[panel], remark].filter(Boolean).join("<br>"));
+}
+
+/**
+ * The outcome's score against the threshold, in words and as a mark on a rule.
+ * @param {Layer} layer
+ * @param {Axis[]} axes
+ * @param {Scene} scene
+ */
+function meter(layer, axes, scene) {
+  const [across, up] = axes[0].upright ? axes.toReversed() : axes;
+  const { ink, paper, muted, covered, missed } = layer.colours;
+  const width = Math.min(190, across.length - 8);
+  const [right, bottom] = [across.start + across.length - 4, up.start + up.length - 4];
+  const [left, middle, level] = [right - width, right - width / 2, bottom - 10];
+  const best = Math.min(...scene.fit.offsets);
+  const reach = Math.max(scene.score - best, 0) / (scene.threshold - best);
+  const share = isCovered(scene) ? reach / 2 || 0 : reach > 0 ? 1 - 0.5 / reach : 1;
+  layer.block([left - 3, bottom - 36], [right + 3, bottom + 2], paper, 0.88);
+  const sign = isCovered(scene) ? "≤" : ">";
+  layer.text(
+    `score ${number(scene.score)} ${sign} ${width > 150 ? "threshold " : ""}${number(scene.threshold)}`,
+    [middle, level - 16],
+    { colour: ink },
+  );
+  layer.line(
+    [
+      [left + 6, level],
+      [right - 6, level],
+    ],
+    muted,
+    1,
+  );
+  layer.line(
+    [
+      [left + 6, level],
+      [middle, level],
+    ],
+    scene.colour,
+    4,
+  );
+  layer.line(
+    [
+      [middle, level - 7],
+      [middle, level + 7],
+    ],
+    ink,
+    1.5,
+  );
+  layer.mark(
+    [left + 6 + share * (width - 12), level],
+    isCovered(scene) ? covered : missed,
+    11,
+    isCovered(scene) ? "diamond" : "x",
+    1,
+  );
+}
+
+/**
+ * WebGL's traces cannot be hidden by a style, so they are switched off and on.
+ * @param {Plot} plot
+ * @param {boolean} shown
+ */
+function showSolids(plot, shown) {
+  const wrong = plot.data.flatMap((/** @type {any} */ trace, /** @type {number} */ i) =>
+    trace.scene && trace.uid?.startsWith("live") && (trace.visible !== "legendonly") !== shown ? [i] : [],
+  );
+  if (!wrong.length) return;
+  const moved = () => plot.dispatchEvent(new Event("cp-moved", { bubbles: true }));
+  plotly()
+    .restyle(plot, { visible: shown || "legendonly" }, wrong)
+    .then(() => requestAnimationFrame(moved));
+}
+
+/**
+ * @param {Plot} plot
+ * @param {Scene[]} scenes One for each panel.
+ * @param {{unit: number, metered: boolean, bands?: Bands, panels?: Band[]}} more
+ */
+export function drawSets(plot, scenes, { unit, metered, bands, panels }) {
+  const layer = Layer.of(plot);
+  showSolids(plot, false);
+  layer.frame(() => {
+    layer.hide('.trace[class*="tracelive"]');
+    for (const key of /** @type {const} */ (["shapes", "annotations"])) {
+      const node = key === "shapes" ? ".shape-group" : ".annotation";
+      plot.layout[key]?.forEach((/** @type {any} */ part, /** @type {number} */ i) => {
+        if (part.name === "live") layer.hide(`${node}[data-index="${i}"]`);
+      });
+    }
+    for (const view of /** @type {View[]} */ (plot.layout.meta.views)) {
+      const scene = scenes[view.panel];
+      if (view.kind === "line") drawLine(layer, view, scene, metered);
+      else if (view.kind === "plane") drawPlane(layer, view, scene);
+      else if (view.kind === "space") drawSpace(layer, view, scene);
+      else if (bands && panels) drawBands(layer, view, scene, bands, panels[view.panel]);
+      if (metered && view.draggable && scene.outcome) meter(layer, placesOf(plot, view).axes, scene);
+    }
+    scenes.forEach((scene, panel) => {
+      caption(layer, panel, scene, unit);
+    });
+  });
+}
+
+/**
+ * Give the picture back to Plotly.
+ * @param {Plot} plot
+ */
+export function clearSets(plot) {
+  showSolids(plot, true);
+  plot.cpLayer?.clear();
+}

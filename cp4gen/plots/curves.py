@@ -1,4 +1,9 @@
-"""Coverage, volume and complexity against K."""
+"""Coverage, volume and complexity against K.
+
+The browser redraws these charts under a drag. A trace's `meta` gives it the label of the curve and the column
+that it shows, and `current` marks the dot at K. Shapes named "k", "target" and "band" follow K and alpha, as
+does the percentage in the annotation named "target".
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -55,19 +60,44 @@ def draw_curves(
         hint = "pieces ─ disjoint intervals ┄" if second == "intervals" else hint
         layout["annotations"].append(
             heading(title, hint + ", log axis" * (axis["type"] == "log"), _DOMAINS[i][0], 1)
+            | {"name": "target" if key == "coverage" else key}
         )
         if key == "volume" and all(np.isinf(curve.column(key)).all() for curve in curves):
             middle = {"xref": f"x{s} domain", "yref": f"y{s} domain", "x": 0.5, "y": 0.5}
             layout["annotations"].append(middle | {"text": "∞ at every K"})
             layout[f"yaxis{s}"]["visible"] = False
         if k is not None:
-            line = {"type": "line", "xref": f"x{s}", "x0": k, "x1": k, "yref": "paper", "y0": 0, "y1": 1}
+            line = {
+                "name": "k",
+                "type": "line",
+                "xref": f"x{s}",
+                "x0": k,
+                "x1": k,
+                "yref": "paper",
+                "y0": 0,
+                "y1": 1,
+            }
             layout["shapes"].append(line | {"line": {"color": theme.MUTED, "width": 1}, "layer": "below"})
     low, high, target = first["coverage_low"], first["coverage_high"], 1 - alpha
     across = {"xref": "x domain", "x0": 0, "x1": 1, "yref": "y", "layer": "below"}
     layout["shapes"] += [
-        across | {"type": "rect", "y0": low, "y1": high, "fillcolor": theme.BAND, "line": {"width": 0}},
-        across | {"type": "line", "y0": target, "y1": target, "line": {"color": theme.INK, "width": 1}},
+        across
+        | {
+            "name": "band",
+            "type": "rect",
+            "y0": low,
+            "y1": high,
+            "fillcolor": theme.BAND,
+            "line": {"width": 0},
+        },
+        across
+        | {
+            "name": "target",
+            "type": "line",
+            "y0": target,
+            "y1": target,
+            "line": {"color": theme.INK, "width": 1},
+        },
     ]
     seen = [
         low,
@@ -109,6 +139,7 @@ def against_k(
                     "y": curve.column(column),
                     "mode": "lines+markers" if dash == "solid" else "lines",
                     "name": curve.label,
+                    "meta": {"curve": curve.label, "column": column},
                     "showlegend": named,
                     "line": {"color": colour, "width": 2 if dash == "solid" else 1.4, "dash": dash},
                     "marker": {"size": 4},
@@ -121,6 +152,7 @@ def against_k(
                 "y": np.full(2, level.row[column]),
                 "mode": "lines",
                 "name": level.label,
+                "meta": {"curve": level.label, "column": column},
                 "showlegend": named,
                 "hoverinfo": "skip",
                 "line": {
@@ -146,6 +178,7 @@ def against_k(
         {
             "x": [k],
             "y": current,
+            "meta": {"curve": curves[0].label if curves else "", "column": key, "current": True},
             "mode": "markers",
             "marker": marker,
             "showlegend": False,

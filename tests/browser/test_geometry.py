@@ -100,8 +100,11 @@ def test_scores_pieces_volumes_and_shadows_agree(run, kind, d):
         for threshold, ours in zip(thresholds, found["sets"], strict=True):
             sets, picture = working.at(threshold), picture_of(nested, threshold, ensembles[case], None, shown)
             assert ours["pieces"] == sets.complexity()[0]
-            volume = sets.volume() if "box" in kind else sets.volume(0.002)
-            assert ours["volume"] == pytest.approx(volume[0], rel=1e-9 if d == 1 else 0.02)
+            tolerance = () if "box" in kind else (0.002,)
+            volume, error = sets.volume(*tolerance)[0], sets.volume_error(*tolerance)[0]
+            # Python's volume is sampled too. Its error matters only for a 6-d sliver that the limits leave.
+            allowed = 1e-9 if d == 1 else 0.02 + (error and 2 * error / volume)
+            assert ours["volume"] == pytest.approx(volume, rel=allowed)
             if d == 1:
                 np.testing.assert_allclose(np.reshape(ours["intervals"], (-1, 2)), sets.intervals()[0])
             if ours["box"]:

@@ -18,6 +18,7 @@ from cp4gen.evaluation.sweep import sweep_k
 from cp4gen.forecasts import Forecasts
 from cp4gen.formats import read, read_table
 from cp4gen.methods import CP2PCP, HDPCP, PCP, Bounded, Box, CP4Gen, Mahalanobis, Transformed, correct_bias
+from cp4gen.tuning.nugget import choose_nugget
 from cp4gen.tuning.search import tune
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "Mahalanobis",
     "SplitConformal",
     "Transformed",
+    "choose_nugget",
     "class_sets",
     "control_risk",
     "control_warnings",

@@ -74,8 +74,8 @@ class Series:
         """A rough guess at the time that `fit(k)` takes."""
         return len(self._seeded.members) * _seconds(self._method.fitter, k, self._seeded.members)
 
-    def fit(self, k: int) -> Ellipsoids:
-        method = dataclasses.replace(self._method, k=k)
+    def fit(self, k: int, nugget: float | None = None) -> Ellipsoids:
+        method = dataclasses.replace(self._method, k=k, nugget=nugget or self._method.nugget)
         return _gaussians(
             map_cases(partial(_fit, method), self._seeded, _seconds(method.fitter, k, self._seeded.members))
         )

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Bools, Floats, Index, Ints, as_outcomes, check_one_output
 from cp4gen.forecasts import Forecasts, outcomes_of
-from cp4gen.sets import NestedSets, PredictionSets, Volumes
+from cp4gen.sets import Ellipsoids, NestedSets, PredictionSets, Volumes
+from cp4gen.sets.regions import sampled_regions
+from cp4gen.sets.transforms import in_working_units, to_data
 
 _POINTS, _ROUGH_POINTS = 2**14, 2**10
 _SETS_AT_ONCE, _POINTS_AT_ONCE = 2**15, 2**20
@@ -82,6 +84,25 @@ class CrossSets:
                 rows = [row for intervals, size in folds for row in intervals[at * size : (at + 1) * size]]
                 found[case] = _overlap(np.concatenate(rows), self.needed)
         return found
+
+    def regions(self) -> Ints:
+        """(n,): the number of separate parts. Exact for one output; otherwise as sampled points show them."""
+        if self.dimensions == 1:
+            return np.array([len(rows) for rows in self.intervals()], dtype=np.int64)
+        return np.array([self[case]._regions(*ends.T) for case, ends in enumerate(self.bounds())], np.int64)
+
+    def _regions(self, low: Floats, high: Floats) -> int:
+        if not np.isfinite(high - low).all():
+            return int(not np.isnan(low).any())
+        from scipy.stats import qmc
+
+        points = [low + (high - low) * qmc.Sobol(self.dimensions, rng=0).random(_POINTS)]
+        # In many dimensions few of those points hit the set, but the pieces' centres do.
+        for nested in self.nested:
+            working, transforms = in_working_units(nested, self.dimensions)
+            if isinstance(working, Ellipsoids):
+                points.append(to_data(working.centres[0], transforms))
+        return sampled_regions(lambda y: self.votes(y)[0] >= self.needed, np.concatenate(points))
 
     def _voters(self) -> Iterator[tuple[Ints, list[PredictionSets]]]:
         """Blocks of cases, each with the sets that every fold's calibration cases vote for."""

@@ -44,7 +44,7 @@ class ScoredSplit:
 
 
 def summarise(sets: PredictionSets, dimensions: int) -> dict[str, float]:
-    """Mean and median volume, the mean's sampling error, mean pieces and the share of empty sets."""
+    """Mean and median volume, the mean's sampling error, mean pieces and regions, and the share empty."""
     n, (volumes, errors), pieces = len(sets), sets.rough_volume(), sets.complexity()
     ordered = np.sort(volumes)
     summary = {
@@ -53,7 +53,8 @@ def summarise(sets: PredictionSets, dimensions: int) -> dict[str, float]:
         "median_volume": float(ordered[n // 2] + ordered[(n - 1) // 2]) / 2,
         "volume_error": math.hypot(*errors) / n if errors.max() > 1e150 else math.sqrt(errors @ errors) / n,
         "empty": int(np.count_nonzero(pieces == 0)) / n,
+        "regions": float(sets.regions().sum() / n),
     }
     if dimensions == 1:
-        summary["intervals"] = float(sets.interval_count().sum() / n)
+        summary["intervals"] = summary["regions"]
     return summary

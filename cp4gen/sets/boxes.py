@@ -81,6 +81,10 @@ class BoxSets(Thresholded[Boxes]):
     def complexity(self) -> Ints:
         return np.asarray((self._sides() >= 0).all(axis=1), dtype=np.int64)
 
+    def regions(self) -> Ints:
+        """(n,): 1, or 0 for an empty box."""
+        return self.complexity()
+
     def bounds(self) -> Floats:
         margin = self.thresholds[:, None] * self.nested.units
         ends = np.stack([self.nested.low - margin, self.nested.high + margin], axis=-1)

@@ -24,6 +24,7 @@ from cp4gen._parallel import map_cases
 from cp4gen.sets import volume as measure
 from cp4gen.sets.limits import allowed, clipped, limited, remains, tightest
 from cp4gen.sets.protocols import Volumes
+from cp4gen.sets.regions import union_regions
 from cp4gen.sets.thresholded import Thresholded
 
 GAUSSIAN, DISTANCE = math.inf, 0.0
@@ -126,6 +127,26 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
 
     def complexity(self) -> Ints:
         return np.where(self._unbounded, 1, np.count_nonzero(self.radii >= 0, axis=1))
+
+    def regions(self) -> Ints:
+        """How many separate parts each set has. Pieces that touch or overlap are one part.
+
+        A piece that lies wholly beyond the limits does not count. The others are joined wherever they meet,
+        so with several outputs, two that meet only beyond the limits still count as one part.
+
+        Returns
+        -------
+        array of int, shape (n,)
+            At most `complexity()`: 0 for an empty set, and 1 for the whole space.
+
+        Examples
+        --------
+        >>> from cp4gen import PCP
+        >>> sets = PCP().fit([[[0, 0], [1, 0], [5, 5]]]).at(1)
+        >>> sets.complexity(), sets.regions()
+        (array([3]), array([2]))
+        """
+        return np.where(self._unbounded, 1, union_regions(self._pieces))
 
     def volume(self, tolerance: float = measure.TOLERANCE) -> Floats:
         """(n,). Exact up to 2-d; above, the standard error is about `tolerance` of the volume or less."""

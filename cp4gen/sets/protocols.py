@@ -37,6 +37,9 @@ class PredictionSets(Protocol):
     def complexity(self) -> Ints:
         """(n,): the number of distinct non-empty pieces. The whole space is one piece."""
 
+    def regions(self) -> Ints:
+        """(n,): the number of separate parts. Pieces that touch or overlap are one part."""
+
     def bounds(self) -> Floats:
         """(n, d, 2): each output's lowest and highest value in the set; NaN for an empty set."""
 

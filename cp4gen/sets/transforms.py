@@ -133,6 +133,10 @@ class TransformedSets(Thresholded[TransformedFit]):
     def complexity(self) -> Ints:
         return self.working.complexity()
 
+    def regions(self) -> Ints:
+        """(n,): the number of separate parts, which a transform does not change."""
+        return self.working.regions()
+
     def bounds(self) -> Floats:
         return self._in_data_units(self.working.bounds())
 

@@ -44,6 +44,7 @@ def _compile_the_rest() -> None:
     sets = Ellipsoids(np.zeros((1, 1, 2)), np.eye(2)[None, None], np.zeros((1, 1))).at(1)
     sets.contains([[0, 0]])
     sets.rough_volume()
+    sets.regions()
     sets.volume()
     PCP().fit([[0]]).at(1).volume()
     data = generate("arc", 60, 8)

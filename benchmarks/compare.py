@@ -6,12 +6,14 @@
 `log:` takes the log scale, and `+` adds a file of outcomes.
 """
 
+import dataclasses
 import time
 import timeit
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any, cast
 
 import click
 import numpy as np
@@ -25,7 +27,6 @@ from cp4gen.evaluation.sweep import k_grid
 from cp4gen.forecasts import outcomes_of
 from cp4gen.methods import METHODS, BiasCorrected
 from cp4gen.sets import Method
-from cp4gen.study.specs import Adjusted
 
 TUNING_SHARE = 0.25
 PUBLISHED = "published"
@@ -52,7 +53,7 @@ def volumes(
     rivals |= {f"cp4gen K={k}": cp4gen.CP4Gen(k) for k in k_grid(members, 30) if k < members}
     for name, rival in rivals.items():
         if members > 1 or name != "cp2-pcp":
-            scaled = Adjusted(rival, scaled=True).build(tuning)
+            scaled = dataclasses.replace(cast(Any, rival), scale=tuning.scale())
             yield name, PUBLISHED, volume(rival)
             yield name, "scaled", (unshifted := volume(scaled))
             yield name, "scaled, bias", volume(cp4gen.correct_bias(scaled, tuning))

@@ -15,9 +15,12 @@ from cp4gen.datasets.samples import read_sample
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.sweep import sweep_k
+from cp4gen.export.writing import write_sets
 from cp4gen.forecasts import Forecasts
 from cp4gen.formats import read, read_table
 from cp4gen.methods import CP2PCP, HDPCP, PCP, Bounded, Box, CP4Gen, Mahalanobis, Transformed, correct_bias
+from cp4gen.study.recipe import Recipe
+from cp4gen.study.study import Study
 from cp4gen.tuning.nugget import choose_nugget
 from cp4gen.tuning.search import tune
 
@@ -36,7 +39,9 @@ __all__ = [
     "ForestSampler",
     "InputError",
     "Mahalanobis",
+    "Recipe",
     "SplitConformal",
+    "Study",
     "Transformed",
     "choose_nugget",
     "class_sets",
@@ -53,4 +58,5 @@ __all__ = [
     "set_losses",
     "sweep_k",
     "tune",
+    "write_sets",
 ]

@@ -12,4 +12,4 @@ def pieces_against(ours: float, theirs: float) -> str:
     ('1 piece against 30', '2.5 pieces against 2,000')
     """
     first, second = (f"{round(count, 1):,g}" for count in (ours, theirs))
-    return f"{first} piece{'s' * (first != '1')} against {second}"
+    return f"{first} piece{'' if first == '1' else 's'} against {second}"

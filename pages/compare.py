@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from cp4gen.ui import compare
-from cp4gen.ui.controls import switch
-from cp4gen.ui.shell import current_study, explain_whole_space
+from cp4gen.ui.compare import views
+from cp4gen.ui.shell.running import current_study
+from cp4gen.ui.widgets.controls import switch
+from cp4gen.ui.widgets.notices import explain_whole_space
 
 SIDE_BY_SIDE, ALL_METHODS, CROSS = VIEWS = "Side by side", "All methods", "Cross conformal"
 
@@ -14,15 +15,15 @@ with bar:
     view = switch("View", VIEWS, "comparing")
 
 if view == CROSS:
-    from cp4gen.ui import cross
+    from cp4gen.ui.compare import cross
 
     cross.show(study)
 else:
     with bar:
-        contest = compare.choose_contest(study)
+        rivals = views.choose_rivals(study)
     with st.container(key="warnings"):
         explain_whole_space(study)
     if view == SIDE_BY_SIDE:
-        compare.side_by_side(contest)
+        views.side_by_side(study, rivals)
     else:
-        compare.all_methods(contest)
+        views.all_methods(study, rivals)

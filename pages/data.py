@@ -2,23 +2,24 @@
 
 import streamlit as st
 
-from cp4gen.ui import data_files, data_view
-from cp4gen.ui.shell import current_study
+from cp4gen.ui.data import files, units, view
+from cp4gen.ui.shell.running import current_study
 
 study = current_study(needs_outcomes=False)
-files, view = st.columns([3, 7], gap="medium")
+left, right = st.columns([3, 7], gap="medium")
 
-with files:
-    data_files.show()
+with left:
+    files.show()
 
-with view:
+with right:
     with st.container(key="data-refusal"):
-        data_files.problem()
-    data_view.headline(study)
-    data_view.picture(study)
+        files.problem()
+    view.headline(study)
+    view.picture(study)
     with st.container(key="data-findings"):
-        data_view.checks(study)
+        view.checks(study)
     with st.container(key="data-notes"):
-        data_view.notes(study)
-    data_view.split(study)
-    data_view.cases(study)
+        view.notes(study)
+    units.show(study)
+    view.split(study)
+    view.cases(study)

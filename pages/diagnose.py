@@ -2,21 +2,24 @@
 
 import streamlit as st
 
-from cp4gen.ui import diagnose, diagnose_groups, diagnose_remedy, drift
-from cp4gen.ui.controls import choose_question
-from cp4gen.ui.shell import current_study, explain_whole_space
+from cp4gen.ui.diagnose import drift, groups, overall, probabilities, remedy
+from cp4gen.ui.shell.running import current_study
+from cp4gen.ui.widgets.controls import choose_question
+from cp4gen.ui.widgets.notices import (
+    explain_whole_space,
+)
 
 VIEWS = {
-    "Overall": ("Is coverage what was promised?", diagnose.overall),
-    "Groups": ("Are some cases missed more than others?", diagnose_groups.show),
+    "Overall": ("Is coverage what was promised?", overall.show),
+    "Groups": ("Are some cases missed more than others?", groups.show),
     "Drift": ("Do later cases behave like earlier ones?", drift.show),
-    "Probabilities": ("Can the members' shares be read as chances?", diagnose.probabilities),
-    "Remedy": ("What does it cost to cover every group?", diagnose_remedy.show),
+    "Probabilities": ("Can the members' shares be read as chances?", probabilities.show),
+    "Remedy": ("What does it cost to cover every group?", remedy.show),
 }
 
 study = current_study()
 show = choose_question(VIEWS, "check")
 with st.container(key="warnings"):
-    if show is not diagnose.probabilities:
+    if show is not probabilities.show:
         explain_whole_space(study)
 show(study)

@@ -2,11 +2,14 @@
 
 import streamlit as st
 
-from cp4gen.ui import against_k, data_view, drift, explore, live, one_case, sweeps
-from cp4gen.ui.chart import chart
-from cp4gen.ui.controls import switch
-from cp4gen.ui.shell import current_study, explain_whole_space
-from cp4gen.ui.study import Study
+from cp4gen.study.study import Study
+from cp4gen.ui.explore import against_k, sets
+from cp4gen.ui.shell import live
+from cp4gen.ui.shell.running import current_study
+from cp4gen.ui.widgets import one_case, sweeps
+from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.controls import switch
+from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_drift, warn_of_grave
 
 VIEWS = SIDE_BY_SIDE, PLAY = "Beside PCP", "Play through K"
 
@@ -14,9 +17,9 @@ VIEWS = SIDE_BY_SIDE, PLAY = "Beside PCP", "Play through K"
 def draw(study: Study) -> None:
     with st.container(key="warnings"):
         explain_whole_space(study)
-        data_view.warn_of_grave(study)
-        drift.warn(study)
-    explore.headline(study)
+        warn_of_grave(study)
+        warn_of_drift(study)
+    sets.headline(study)
     draw_case(study)
     if st.session_state["view"] == SIDE_BY_SIDE:
         against_k.show(study, "max(160px, 36vh - 112px)")
@@ -29,16 +32,16 @@ def draw_case(study: Study) -> None:
         view = switch("View", VIEWS, "view", on_change=st.rerun)
     viewpoint = shown.viewpoint(study)
     if view == SIDE_BY_SIDE:
-        figure, label = explore.sets_figure(study, shown), "The case's members, sets and outcome"
+        figure, label = sets.sets_figure(study, shown), "The case's members, sets and outcome"
         chart(figure, "sets", "max(255px, 64vh - 200px)", label=label, view=viewpoint)
         return
-    rows, done = sweeps.sweep(study)
+    rows, done = sweeps.so_far(study)
     if done < 1:
         st.progress(done, "Sweeping K…")
         st.rerun()
-    figure = explore.play_figure(study, shown, rows)
+    figure = sets.play_figure(study, shown, rows)
     chart(figure, "play", "max(440px, 100vh - 295px)", label="The case's set at every K", view=viewpoint)
-    st.caption("Drag the slider under the picture: plain CP4Gen goes from one ellipsoid to PCP's balls.")
+    st.caption("Drag the slider under the picture: the set goes from one ellipsoid to one for each member.")
 
 
 live.show(draw, current_study())

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from cp4gen.errors import InputError
-from cp4gen.ui import data_view, export_case, export_files
-from cp4gen.ui.export_job import PREVIEWED, Job, choose_calibration, choose_cases
-from cp4gen.ui.frame import link
-from cp4gen.ui.shell import current_study, explain_whole_space
-from cp4gen.ui.tables import preview
-from cp4gen.ui.text import aside, notice
+from cp4gen.ui.export import case, files
+from cp4gen.ui.export.job import PREVIEWED, Job, choose_calibration, choose_cases
+from cp4gen.ui.shell.frame import link
+from cp4gen.ui.shell.running import current_study
+from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_grave
+from cp4gen.ui.widgets.tables import preview
+from cp4gen.ui.widgets.text import aside, notice
 
 study = current_study(needs_outcomes=False)
 controls, view = st.columns([3, 7], gap="medium")
@@ -16,7 +17,7 @@ top, middle = controls.container(border=True), controls.container(border=True)
 with top:
     calibration = choose_calibration(study)
 with middle:
-    cases = choose_cases(study, calibration)
+    cases = choose_cases(study)
 
 if calibration is None:
     with view:
@@ -24,33 +25,30 @@ if calibration is None:
         link("data", "Add outcomes on the Data page")
     st.stop()
 
-job = Job(study, calibration, cases)
-on_logs = job.predictor.schema.log_scale
+job = Job(*calibration, cases)
 with top:
-    aside(f"{job.predictor.method.name}{', on the log scale' * on_logs}. {job.predictor.guarantee}")
-    export_files.save_button(job)
+    on_logs = ", in log units" if job.predictor.schema.log_scale else ""
+    aside(f"{job.predictor.method.name}{on_logs}. {job.predictor.guarantee}")
+    files.save_button(job)
 
 with view:
     try:
-        first = job.preview()
+        first = job.predict(0, PREVIEWED)
     except InputError as error:
         notice(error, "error")
         st.stop()
     with st.container(key="export-warnings"):
-        if calibration.method is not None:
+        if job.saved is None:
             explain_whole_space(study)
-            data_view.warn_of_grave(study)
-    export_case.show(job)
-    preview(export_case.cases_table(job, first), rows=5)
-    aside(
-        f"The first {PREVIEWED} cases. " * (len(cases.data) > PREVIEWED)
-        + "Not every point within a set's bounds is in the set."
-        + " Bounds are plain values; volumes are in log units." * on_logs
-    )
+            warn_of_grave(study)
+    case.show(job)
+    preview(case.cases_table(job, first), rows=5)
+    shown = f"The first {PREVIEWED} cases. " if len(cases.data) > PREVIEWED else ""
+    aside(f"{shown}Not every point within a set's bounds is in the set. {case.working_units(first)}")
     with st.expander("Python that repeats these numbers"):
-        st.code(export_files.python(job), wrap_lines=True)
+        st.code(files.python(job), wrap_lines=True)
 
 with middle:
-    export_files.sets_buttons(job)
+    files.sets_buttons(job)
 with controls.container(border=True):
-    export_files.study_buttons(job)
+    files.study_buttons(job)

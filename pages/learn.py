@@ -4,15 +4,16 @@ import streamlit as st
 
 from cp4gen.lessons import LESSONS
 from cp4gen.lessons.drawing import enlarged
-from cp4gen.ui import learn
-from cp4gen.ui.cache import cached
-from cp4gen.ui.chart import chart
-from cp4gen.ui.controls import LINKED
-from cp4gen.ui.shell import current_study
-from cp4gen.ui.text import lead
+from cp4gen.study.store import remembered
+from cp4gen.ui.learn import steps
+from cp4gen.ui.shell.running import current_study
+from cp4gen.ui.shell.visitor import visitor
+from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.controls import LINKED
+from cp4gen.ui.widgets.text import lead
 
 current_study(needs_outcomes=False)
-number, presenting = learn.choose_lesson()
+number, presenting = steps.choose_lesson()
 lesson = LESSONS[number]
 lead(lesson.story)
 picture, side = st.columns([0.71, 0.29], gap="medium")
@@ -27,10 +28,10 @@ with st.container(key="lesson-notes"):
     st.caption(f"Lesson {number}: {lesson.title.rstrip('?')}. Lessons use their own data, not the sidebar's.")
 
 with side:
-    values = learn.controls(number, lesson)
-    scene = cached(("lesson", number, seed, *values.items()), lambda: lesson.scene(seed, **values))
-    answered = learn.guess(number, lesson, scene)
-    learn.onward(number, scene, answered)
+    values = steps.controls(number, lesson)
+    scene = remembered(visitor().store, steps.scene_of, number, seed, values)
+    answered = steps.guess(number, lesson, scene)
+    steps.onward(number, scene, answered)
 
 with picture:
     figure = scene.answered if answered else scene.asking

@@ -2,18 +2,19 @@
 
 import streamlit as st
 
-from cp4gen.ui import drift, risk_categories, risk_sets, risk_warnings
-from cp4gen.ui.controls import choose_question
-from cp4gen.ui.shell import current_study
+from cp4gen.ui.risk import categories, sets, warnings
+from cp4gen.ui.shell.running import current_study
+from cp4gen.ui.widgets.controls import choose_question
+from cp4gen.ui.widgets.notices import warn_of_drift
 
 VIEWS = {
-    "Sets": ("How large must the sets be to keep a loss low?", risk_sets.show),
-    "Warnings": ("How many members should it take to raise a warning?", risk_warnings.show),
-    "Categories": ("Below, near or above normal: which cannot be ruled out?", risk_categories.show),
+    "Sets": ("How large must the sets be to keep a loss low?", sets.show),
+    "Warnings": ("How many members should it take to raise a warning?", warnings.show),
+    "Categories": ("Below, near or above normal: which cannot be ruled out?", categories.show),
 }
 
 study = current_study()
 show = choose_question(VIEWS, "control")
 with st.container(key="warnings"):
-    drift.warn(study)
+    warn_of_drift(study)
 show(study)

@@ -13,9 +13,11 @@ def open_app():
     def run(page=None, uploaded=None, **link):
         app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
         if uploaded is not None:
-            from cp4gen.ui.dataset import UPLOADED, Dataset
+            from cp4gen.ui.shell.dataset import UPLOADED, Dataset
+            from cp4gen.ui.shell.visitor import Visitor
 
-            app.session_state["_uploaded"] = Dataset("own.csv", uploaded, "data = cp4gen.read('own.csv')")
+            own = Dataset("own.csv", uploaded, "data = cp4gen.read('own.csv')", origin="own.csv")
+            app.session_state["visitor"] = Visitor(uploaded=own)
             link["data"] = UPLOADED
         app.query_params.update({key: v if isinstance(v, list) else str(v) for key, v in link.items()})
         if page:
@@ -38,3 +40,9 @@ def words():
         return html.unescape(" ".join(re.sub("<[^>]*>", " ", " ".join(bodies)).split()))
 
     return read
+
+
+@pytest.fixture
+def study_of():
+    """study_of(app) is the `Study` that the page shows."""
+    return lambda app: app.session_state["visitor"].study

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import cp4gen
+from cp4gen.sets.thresholded import Thresholded
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,12 +17,22 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_a_pages_examples_run(page, tmp_path, monkeypatch):
+def test_a_pages_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    names = {"__name__": __name__}
+    names, contains = {"__name__": __name__}, Thresholded.contains
+
+    def checked(sets, y):
+        covered = contains(sets, y)
+        assert len(covered) < 50 or covered.mean() > 0.7, "The manual shows sets that miss their promise."
+        return covered
+
+    monkeypatch.setattr(Thresholded, "contains", checked)
     for example in examples(page):
         exec(compile(example, page.name, "exec"), names)
-    assert names["cp4gen"] is cp4gen
+        assert "contains(test.observations)" not in example, (
+            "After log1p() that is wrong: pass the Forecasts."
+        )
+    assert not {"nan", "inf"} & set(re.findall(r"\w+", capsys.readouterr().out))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

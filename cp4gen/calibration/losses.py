@@ -9,7 +9,7 @@ from cp4gen._arrays import Floats, as_floats, as_outcomes
 from cp4gen.calibration.risk import as_grid
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
-from cp4gen.sets import Method, NestedSets
+from cp4gen.sets import NestedSets
 from cp4gen.sets.distance import Distances
 
 
@@ -63,9 +63,8 @@ def set_losses(
     return np.minimum.accumulate(losses, axis=1)
 
 
-def threshold_grid(method: Method, tuning: Forecasts, loss: str) -> Floats:
-    """Candidate thresholds: quantiles of the tuning cases' scores, and some beyond them."""
-    nested = method.fit(tuning.ensembles)
+def threshold_grid(nested: NestedSets, tuning: Forecasts, loss: str) -> Floats:
+    """Candidate thresholds: quantiles of the scores of the tuning cases' sets, and some beyond them."""
     scores = _finite(nested.score(outcomes_of(tuning)))
     if not len(scores):
         raise InputError("Candidate thresholds come from tuning cases, and there are none. Set some aside.")

@@ -1,6 +1,6 @@
-"""The options that the commands share: the keywords of `read`, and how to split."""
+"""The options that the commands share: the keywords of `read`, and the settings of a recipe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from cp4gen.forecasts import Forecasts
 from cp4gen.formats import read
 from cp4gen.formats.layout import LAYOUTS
 from cp4gen.formats.typed import from_text
+from cp4gen.methods.space import Space
+from cp4gen.study.recipe import Recipe, space_of
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 Command = Callable[..., Any]
@@ -46,6 +48,7 @@ reading_options = _together(
     click.option("--dayfirst/--monthfirst", default=None, help="How to read dates such as 01/02/2025."),
 )
 calibrating_options = _together(
+    click.option("--recipe", type=FILE, help="Settings saved by the dashboard. Flags override them."),
     click.option("--alpha", default=0.1, show_default=True, help="The share of outcomes that sets may miss."),
     click.option("--log-scale", is_flag=True, help="Work on log(1 + value), as counts often need."),
     click.option("--scale", is_flag=True, help="Measure each output in its spread on the tuning cases."),
@@ -55,27 +58,31 @@ calibrating_options = _together(
 )
 
 
-def read_file(file: Path, options: dict[str, Any], reader: Callable[..., Forecasts] = read) -> Forecasts:
-    """Read with the flags that were given, and say what was read."""
+def read_file(
+    file: Path, options: dict[str, Any], saved: Mapping[str, Any], reader: Callable[..., Forecasts] = read
+) -> Forecasts:
+    """Read with the `saved` keywords and the flags that were given, and say what was read."""
     keywords = {name: value for name, value in options.items() if value is not None and value != ()}
     keywords |= {name: from_text(name, value) for name, value in keywords.items() if isinstance(value, tuple)}
-    data = reader(file, **keywords)
+    data = reader(file, **{**saved, **keywords})
     for note in data.notes:
         say(note)
     return data
 
 
-def with_outcomes(data: Forecasts) -> Forecasts:
+def with_outcomes(data: Forecasts, recipe: Recipe) -> Forecasts:
     """The cases to calibrate on, after a warning of whatever will make their sets huge."""
     if not len(observed := data.observed()):
         raise InputError("No case has an outcome. Name its column with `outcome`, or give --observations.")
-    warn_of(observed, "code", "flat", "magnitude", "bias", "spread", "zeros")
+    space = space_of(recipe, data.outputs)
+    warn_of(observed, "code", "flat", "magnitude", "bias", "spread", "zeros", space=space)
     return observed
 
 
-def warn_of(data: Forecasts, *kinds: str) -> None:
-    for found in findings(data):
+def warn_of(data: Forecasts, *kinds: str, space: Space | None = None) -> None:
+    for found in findings(data, space):
         remedy = {"code": f" Pass --missing {found.code or 0:.9g}.", "magnitude": " Pass --log-scale."}
-        remedy["flat"] = " Keep the others with --outputs." * (len(found.outputs) < len(data.outputs))
+        if len(found.outputs) < len(data.outputs):
+            remedy["flat"] = " Keep the others with --outputs."
         if found.kind in kinds:
             say(f"Warning: {', '.join(found.outputs)}: {found.message}{remedy.get(found.kind, '')}")

@@ -9,9 +9,8 @@ from cp4gen.calibration.predictor import load
 from cp4gen.cli import terminal
 from cp4gen.cli.options import FILE, read_file, reading_options, warn_of
 from cp4gen.export import prediction
-from cp4gen.export.document import sets_json
-from cp4gen.export.spreadsheet import csv_text
 from cp4gen.export.tables import ROWS, sets_table
+from cp4gen.export.writing import sets_text
 from cp4gen.formats import read_to_predict
 
 
@@ -31,14 +30,14 @@ def predict(
 ) -> None:
     """Make sets for the cases in FILE from a saved CALIBRATION.
 
-    FILE needs the calibration's outputs but no outcomes. The log scale is taken from the calibration.
+    FILE needs the calibration's outputs but no outcomes. The calibration brings its transforms and limits.
 
     \b
       cp4gen predict cal.json tomorrow.csv -o sets.csv
     """
     terminal.check_target(output, calibration, file, *reading.values())
     predictor = load(calibration)
-    data = read_file(file, reading, read_to_predict)
+    data = read_file(file, reading, {}, read_to_predict)
     if new:
         data = prediction.new_cases(data)
     warn_of(data, "code")
@@ -52,7 +51,5 @@ def predict(
         terminal.say(f"The sets hold {sum(known):,} of the {len(known):,} outcomes in {file.name}.")
     if output is None:
         terminal.show(sets_table(result, rows or "case"))
-    elif output.suffix.lower() == ".json":
-        terminal.write(output, sets_json(result))
     else:
-        terminal.write(output, csv_text(sets_table(result, rows or "piece")))
+        terminal.write(output, sets_text(result, output.name, rows or "piece"))

@@ -7,16 +7,13 @@ from typing import Any
 import click
 
 from cp4gen.cli import terminal
-from cp4gen.cli.options import FILE, calibrating_options, read_file, reading_options, with_outcomes
-from cp4gen.cli.parts import parts_of
+from cp4gen.cli.options import FILE, calibrating_options, reading_options
+from cp4gen.cli.studies import TUNING_SHARE, recipe_and_data, scale_of, study_of
 from cp4gen.errors import InputError
-from cp4gen.evaluation.sweep import k_grid, sweep_k
 from cp4gen.export.spreadsheet import csv_text
-from cp4gen.export.tables import scale_name
 from cp4gen.fitters import FITTERS
 from cp4gen.study.splitting import given_test
-
-MOST_KS = 30
+from cp4gen.study.sweeps import MOST_KS
 
 
 @click.command()
@@ -30,9 +27,7 @@ MOST_KS = 30
 @click.option("--test", type=FILE, help="A file of test cases. Without it, half the cases test.")
 @click.option("--test-observations", type=FILE, help="A file with the test cases' outcomes.")
 @reading_options
-def sweep(
-    file: Path, output: Path | None, ks: str | None, fitter: str, alpha: float, scale: bool, **reading: Any
-) -> None:
+def sweep(file: Path, output: Path | None, ks: str | None, **options: Any) -> None:
     """Show coverage, mean volume and complexity against K.
 
     K = M gives PCP's sets. Choosing K from this table forfeits the guarantee; `cp4gen calibrate`
@@ -41,29 +36,23 @@ def sweep(
     \b
       cp4gen sweep forecasts.csv --ks 1-10 --alpha 0.05
     """
-    how = {name: reading.pop(name) for name in ("seed", "order", "groups")}
-    terminal.check_target(output, file, *reading.values())
-    data = with_outcomes(read_file(file, reading))
-    if reading["test"] and given_test(data) is None:
+    terminal.check_target(output, file, *options.values())
+    recipe, data = recipe_and_data(file, options)
+    named = given_test(data) is not None
+    if options["test"] and not named:
         raise InputError(
             "Each file needs cases with an outcome. Give --observations and --test-observations."
         )
-    members = data.ensembles.shape[1]
-    wanted = k_grid(members, MOST_KS) if ks is None else _parsed(ks, members)
-    tuning, calibration, test = parts_of(data, tune=scale, test=True, **how)
-    units = " Volumes are in log(1 + value)." * data.log_scale
-    terminal.say(f"Calibrating on {len(calibration):,} cases and testing on {len(test):,}.{units}")
-    with terminal.progress("Sweeping K") as advance:
-        table = sweep_k(
-            calibration,
-            test,
-            wanted,
-            alpha,
-            fitter,
-            scale=tuning.scale() if scale else None,
-            progress=advance,
-        )
-    table["scale"] = scale_name(data)
+    if not options["recipe"]:
+        tuning = TUNING_SHARE if recipe.scale else 0
+        recipe = recipe.replace(tuning=tuning, test=0 if named else (1 - tuning) / 2)
+    study = study_of(data, recipe)
+    units = "" if (scale := scale_of(study)) == "plain" else f" Volumes are on the scale {scale}."
+    terminal.say(
+        f"Calibrating on {len(study.calibration):,} cases and testing on {len(study.test):,}.{units}"
+    )
+    with terminal.progress("Sweeping K") as study.progress:
+        table = study.sweep(None if ks is None else _parsed(ks, study.members)).assign(scale=scale)
     terminal.show(table, ["k", "coverage", "volume", "median_volume", "complexity"])
     if output is not None:
         terminal.write(output, csv_text(table))

@@ -15,6 +15,7 @@ from cp4gen.export.spreadsheet import csv_text
 
 _KEYWORDS = "members|outcome|member_id|output_id|outputs|on|sheet|decimal|dayfirst|missing|test|layout"
 _FLAGS = {
+    "`k`": lambda _: "-k",
     rf"`({_KEYWORDS})`": lambda found: "--" + found[1].replace("_", "-"),
     r"dayfirst=True or dayfirst=False": lambda _: "--dayfirst or --monthfirst",
     r"outcome=\[\]": lambda _: '--outcome ""',

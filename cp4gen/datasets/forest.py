@@ -1,5 +1,6 @@
 """Ensembles from a plain table: a random forest that samples training outcomes from its leaves."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -75,6 +76,10 @@ class Examples(NamedTuple):
 
     X: Floats
     y: Floats
+
+    @property
+    def key(self) -> object:
+        return self.X.shape, hashlib.sha256(self.X.tobytes() + self.y.tobytes()).digest()
 
     def known(self) -> "Examples":
         """The rows that have every target."""

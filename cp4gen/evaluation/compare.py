@@ -1,8 +1,7 @@
-"""Methods against each other over repeated splits. Fitting is done once; any alpha is then cheap."""
+"""Methods against each other over repeated splits."""
 
 import dataclasses
 import math
-import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,25 +9,9 @@ import numpy as np
 import pandas as pd
 
 from cp4gen._arrays import Floats
-from cp4gen.calibration.predictor import scores_of
-from cp4gen.evaluation.oracle import ScoredOracle
-from cp4gen.evaluation.scored_split import ScoredSplit
-from cp4gen.forecasts import Forecasts, outcomes_of
-from cp4gen.sets import Method
 
 ORACLE = "Oracle"
 MEASURES = "coverage", "volume", "median_volume", "complexity", "empty"
-
-
-class Run(NamedTuple):
-    """An entrant on one split, with the seconds to fit and score one case."""
-
-    trial: ScoredSplit | ScoredOracle
-    seconds: float = math.nan
-
-    def measure(self, alpha: float) -> dict[str, float]:
-        measured = self.trial.measure(alpha)
-        return {name: measured.get(name, math.nan) for name in MEASURES} | {"seconds": self.seconds}
 
 
 class Ratio(NamedTuple):
@@ -39,18 +22,9 @@ class Ratio(NamedTuple):
     high: float
 
 
-def run(method: Method, calibration: Forecasts, test: Forecasts, most: int = 400) -> Run:
-    """Fit and score both parts, keeping the sets of at most `most` test cases."""
-    kept = method.fit(test.ensembles[:: -(-len(test) // most)])  # also loads the kernels, off the clock
-    start = time.perf_counter()
-    first, second = (scores_of(method, part.ensembles, outcomes_of(part)) for part in (calibration, test))
-    seconds = (time.perf_counter() - start) / (len(calibration) + len(test))
-    return Run(ScoredSplit(first, second, kept, len(test.outputs)), seconds)
-
-
 @dataclasses.dataclass(frozen=True, eq=False)
 class Comparison:
-    """For each name, a table with a row of `Run.measure` for each split. All share the same splits.
+    """For each name, a table with a row of MEASURES and `seconds` for each split. All share the same splits.
 
     `reuse` is the share of all the cases that one split calibrates or tests on, whichever is more.
     """

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cp4gen._arrays import Floats, complete_members
 from cp4gen.forecasts import Forecasts
+from cp4gen.methods.space import Space
 
 _NINES = [10.0**digits - step for digits in range(2, 8) for step in (1, 0.1, 0.01)]
 # Runs of nines, the ends of 16-bit integers, and NetCDF's and CMIP's fill values.
@@ -25,10 +26,15 @@ class Finding(NamedTuple):
     code: float | None = None
 
 
-def findings(data: Forecasts) -> list[Finding]:
-    """The most harmful come first. A missing-value code spoils every other check, so it comes alone."""
+def findings(data: Forecasts, space: Space | None = None) -> list[Finding]:
+    """The most harmful come first. A missing-value code spoils every other check, so it comes alone.
+
+    The others are of the data in the working units of `space`.
+    """
     if codes := _codes(data):
         return codes
+    space = space or Space.of(len(data.outputs))
+    data = space.working(data)
     table = summary(data)
     flat = table[(table["spread"] <= 1e-6 * table["error"]) & (table["error"] > 0)]
     found = []
@@ -44,7 +50,8 @@ def findings(data: Forecasts) -> list[Finding]:
             "and the sets' volume means nothing."
         )
         found.append(Finding("constant", tuple(constant.index), message))
-    if not data.log_scale and (table["lowest"] >= 0).all() and len(wide := table[table["decades"] >= 2]):
+    untransformed = np.array([name is None and not data.log_scale for name in space.transforms])
+    if (table["lowest"] >= 0).all() and len(wide := table[(table["decades"] >= 2) & untransformed]):
         message = (
             f"Typical values span {wide['decades'].max():.1f} orders of magnitude, so the largest cases "
             "dominate the mean volume. The log scale treats all cases alike."

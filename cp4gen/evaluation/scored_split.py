@@ -6,10 +6,8 @@ import math
 import numpy as np
 
 from cp4gen._arrays import Floats
-from cp4gen.calibration.predictor import scores_of
 from cp4gen.calibration.ranks import conformal_threshold, coverage_band
-from cp4gen.forecasts import Forecasts, outcomes_of
-from cp4gen.sets import Method, NestedSets, PredictionSets
+from cp4gen.sets import NestedSets, PredictionSets
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -23,12 +21,6 @@ class ScoredSplit:
     test_scores: Floats
     nested: NestedSets
     dimensions: int
-
-    @classmethod
-    def of(cls, method: Method, calibration: Forecasts, test: Forecasts) -> "ScoredSplit":
-        nested = method.fit(test.ensembles)
-        scores = scores_of(method, calibration.ensembles, outcomes_of(calibration))
-        return cls(scores, nested.score(outcomes_of(test)), nested, len(test.outputs))
 
     def measure(self, alpha: float) -> dict[str, float]:
         """Coverage with its expected band, volume and complexity. Nothing is fitted."""

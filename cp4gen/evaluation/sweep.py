@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import as_count, as_share
+from cp4gen._arrays import Floats, as_count, as_share
 from cp4gen._parallel import run_all
 from cp4gen.calibration.split import warn_if_too_few
 from cp4gen.errors import InputError
@@ -45,48 +45,34 @@ def sweep_k(
     method = CP4Gen(1, fitter, nugget, scale)
     warn_if_too_few(len(calibration), alpha)
     warn_if_nugget_dominates(method, calibration.ensembles)
-    sweep = Sweep(method, calibration, test, wanted)
+    if calibration.log_scale != test.log_scale:
+        raise InputError("Only one of the two parts is on the log scale. Call log1p() before splitting.")
+    names = calibration.outputs if set(calibration.outputs) == set(test.outputs) else None
+    test = Schema(len(calibration.outputs), names, test.log_scale).align(test)
+    used = [calibration] if test is calibration else [calibration, test]
+    parts = [(Series(method, part.ensembles, wanted), outcomes_of(part)) for part in used]
+
+    def seconds(k: int) -> float:
+        return sum(series.seconds(k) for series, _ in parts)
+
     rows: list[dict[str, float]] = []
-    for wave in sweep.waves(wanted):
-        rows += run_all(_row, [(sweep, k, alpha) for k in wave], sweep.seconds(wave))
+    for wave in waves(wanted, seconds):
+        rows += run_all(_row, [(parts, k, alpha) for k in wave], sum(map(seconds, wave)))
         if progress:
             progress(len(rows) / len(wanted))
     return pd.DataFrame(rows)
 
 
-class Sweep:
-    """A split made ready for trials of `method` at each of `ks`."""
-
-    def __init__(self, method: CP4Gen, calibration: Forecasts, test: Forecasts, ks: list[int]) -> None:
-        self._dimensions = len(calibration.outputs)
-        if calibration.log_scale != test.log_scale:
-            raise InputError("Only one of the two parts is on the log scale. Call log1p() before splitting.")
-        named = set(calibration.outputs) == set(test.outputs)
-        test = Schema(self._dimensions, calibration.outputs if named else None, test.log_scale).align(test)
-        parts = [calibration] if test is calibration else [calibration, test]
-        self._parts = [(Series(method, part.ensembles, ks), outcomes_of(part)) for part in parts]
-
-    def trial(self, k: int) -> ScoredSplit:
-        scores = []
-        for series, outcomes in self._parts:
-            nested = series.fit(k)
-            scores.append(nested.score(outcomes))
-        return ScoredSplit(scores[0], scores[-1], nested, self._dimensions)
-
-    def seconds(self, ks: list[int]) -> float:
-        return sum(series.seconds(k) for series, _ in self._parts for k in ks)
-
-    def waves(self, ks: list[int]) -> Iterator[list[int]]:
-        """The Ks in runs of about a second's work, between which progress can be shown."""
-        wave, seconds = [], 0.0
-        for k in ks:
-            wave.append(k)
-            seconds += self.seconds([k])
-            if seconds > _WAVE_SECONDS:
-                yield wave
-                wave, seconds = [], 0.0
-        if wave:
+def waves(ks: list[int], seconds: Callable[[int], float]) -> Iterator[list[int]]:
+    """The Ks in runs of about a second's work, between which progress can be shown."""
+    wave: list[int] = []
+    for k in ks:
+        wave.append(k)
+        if sum(map(seconds, wave)) > _WAVE_SECONDS:
             yield wave
+            wave = []
+    if wave:
+        yield wave
 
 
 def k_grid(members: int, most: int) -> list[int]:
@@ -102,5 +88,9 @@ def recommended_k(volumes: dict[int, float]) -> int | None:
     return min(k for k, v in volumes.items() if v <= least * (1 + NEAR_TIE)) if least < np.inf else None
 
 
-def _row(sweep: Sweep, k: int, alpha: float) -> dict[str, float]:
-    return {"k": k} | sweep.trial(k).measure(alpha)
+def _row(parts: list[tuple[Series, Floats]], k: int, alpha: float) -> dict[str, float]:
+    scores = []
+    for series, outcomes in parts:
+        nested = series.fit(k)
+        scores.append(nested.score(outcomes))
+    return {"k": k} | ScoredSplit(scores[0], scores[-1], nested, outcomes.shape[1]).measure(alpha)

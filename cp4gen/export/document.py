@@ -7,26 +7,33 @@ from typing import Any
 import numpy as np
 
 from cp4gen.export.prediction import Prediction
+from cp4gen.sets.transforms import in_working_units
 
-FORMAT, VERSION = "cp4gen-sets", 1
+FORMAT = "cp4gen-sets"
 _PIECE = "A piece is the set of y with (y - centre)' inverse(shape) (y - centre) <= radius^2."
-_LOG = (
-    " Centres, shapes and volumes are in log(1 + value); bounds, intervals and outcomes are in plain values."
-)
+_WORKING = " Centres, shapes and volumes are in {}; bounds, intervals and outcomes are in plain values."
+_LIMITS = " A set stops at the limits, which are plain values."
 
 
 def sets_json(prediction: Prediction) -> str:
     """Strict JSON, a case to a line. A number that is infinite or unknown is null."""
-    data, predictor = prediction.data, prediction.predictor
+    data, predictor, transforms = prediction.data, prediction.predictor, prediction.transforms
+    logs = set(transforms) == {"log1p"}
+    limited = in_working_units(prediction.nested, len(transforms))[0].limits is not None
+    reading = _PIECE if prediction.ellipsoids else "A set is the box of its bounds."
+    if any(transforms):
+        reading += _WORKING.format("log(1 + value)" if logs else "the units of each output's transform")
     about = {
         "format": FORMAT,
-        "version": VERSION,
+        # Version 1 had no limits and only `log_scale`, so a program written for it would misread the others.
+        "version": 2 if limited or (any(transforms) and not logs) else 1,
         "method": predictor.method.name,
         "guarantee": str(predictor.guarantee),
         "outputs": data.outputs,
-        "log_scale": data.log_scale,
-        "reading": (_PIECE if prediction.ellipsoids else "A set is the box of its bounds.")
-        + _LOG * data.log_scale,
+        "log_scale": logs,
+        "transforms": transforms,
+        "limits": _strict(prediction.nested.limits) if limited else None,
+        "reading": reading + _LIMITS if limited else reading,
     }
     cases = ",\n".join(json.dumps(_strict(case), allow_nan=False) for case in _cases(prediction))
     return json.dumps(about, indent=1).removesuffix("\n}") + f',\n "cases": [\n{cases}\n]}}\n'

@@ -2,49 +2,51 @@
 
 import dataclasses
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_outcomes
+from cp4gen.calibration.conditional import ConditionalPredictor
 from cp4gen.calibration.predictor import Predictor
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, has_outcome
-from cp4gen.sets import PredictionSets
+from cp4gen.sets import NestedSets, PredictionSets
+from cp4gen.sets.transforms import TransformedFit, Transforms, in_working_units
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Prediction:
-    """`data` is on the predictor's scale, with its outputs in the predictor's order."""
+    """`data` has the predictor's outputs, in their order. Its sets are `nested` at `thresholds`."""
 
     predictor: Predictor
     data: Forecasts
-    sets: PredictionSets
+    nested: NestedSets
+    thresholds: Floats
 
-    def plain(self, values: Floats) -> Floats:
-        """Back from the log scale, if the sets are on it."""
-        with np.errstate(over="ignore"):
-            return np.asarray(np.expm1(values)) if self.data.log_scale else values
+    @cached_property
+    def sets(self) -> PredictionSets:
+        return self.nested.at(self.thresholds)
+
+    @property
+    def transforms(self) -> Transforms:
+        return in_working_units(self.nested, len(self.data.outputs))[1]
 
     @cached_property
     def bounds(self) -> Floats:
-        """(n, d, 2), in the data's own units."""
+        """(n, d, 2)."""
         return self._ranges(self.sets.bounds())
 
     @cached_property
     def intervals(self) -> list[Floats] | None:
-        """Each case's intervals in the data's own units, where there is one output."""
+        """Each case's intervals, where there is one output."""
         return [self._ranges(rows) for rows in self.sets.intervals()] if len(self.data.outputs) == 1 else None
 
-    @cached_property
+    @property
     def outcomes(self) -> Floats | None:
-        """(n, d) in the data's own units, or None if no case has one."""
-        if self.data.observations is None or not has_outcome(self.data).any():
-            return None
-        values = self.plain(self.data.observations)
-        # There and back through the logarithm, 58 has become 57.99999999999999.
-        return np.vectorize(lambda value: float(f"{value:.12g}"))(values) if self.data.log_scale else values
+        """(n, d), or None if no case has one."""
+        return self.data.observations if has_outcome(self.data).any() else None
 
     @cached_property
     def covered(self) -> list[bool | None]:
@@ -56,27 +58,40 @@ class Prediction:
 
     @cached_property
     def ellipsoids(self) -> tuple[Floats, Floats, Floats] | None:
-        """Centres, shapes and radii on the sets' own scale, or None for other sets, such as boxes."""
-        sets: Any = self.sets
+        """Centres, shapes and radii in working units, or None for other sets, such as boxes."""
+        sets: Any = getattr(self.sets, "working", self.sets)
         return (sets.centres, sets.shapes, sets.radii) if hasattr(sets, "radii") else None
 
     def holds(self, case: int, point: ArrayLike) -> bool:
-        """Whether a case's set holds a point that is given in the data's own units."""
         y = as_outcomes(point, (1, len(self.data.outputs)))
-        if self.data.log_scale and (y < 0).any():
-            raise InputError("The sets are on the log scale, which has no negative values. Give 0 or more.")
-        return bool(self.sets[case].contains(np.log1p(y) if self.data.log_scale else y)[0])
+        return bool(self.sets[case].contains(y)[0] and not (y < self.bounds[case, :, 0]).any())
 
     def _ranges(self, ends: Floats) -> Floats:
-        """Data on the log scale is never negative, so a range across 0 starts there."""
-        ends = self.plain(ends)
-        return np.where(ends[..., 1:] >= 0, np.maximum(ends, 0), ends) if self.data.log_scale else ends
+        """Data that `log1p()` took is never negative, so a range across 0 starts there."""
+        return np.where(ends[..., 1:] >= 0, ends.clip(0), ends) if self.predictor.schema.log_scale else ends
 
 
-def predict(predictor: Predictor, data: Forecasts) -> Prediction:
-    """Refuses data whose outputs are not those of the calibration."""
-    aligned = predictor.schema.align(data)
-    return Prediction(predictor, aligned, predictor.predict_set(aligned))
+def predict(predictor: Predictor, data: Forecasts, nested: NestedSets | None = None) -> Prediction:
+    """Refuses data whose outputs are not those of the calibration. `nested` is its fit, if at hand."""
+    fitted, source = predictor.schema.align(data), cast(Any, predictor)
+    nested = predictor.method.fit(fitted.ensembles) if nested is None else nested
+    thresholds = (
+        source.thresholds(fitted) if isinstance(predictor, ConditionalPredictor) else source.threshold
+    )
+    if fitted.log_scale:
+        nested = TransformedFit.of(nested, ("log1p",) * len(fitted.outputs))
+    plain = dataclasses.replace(predictor.schema, log_scale=False).align(plain_values(data))
+    return Prediction(predictor, plain, nested, np.full(len(data), thresholds))
+
+
+def plain_values(data: Forecasts) -> Forecasts:
+    """The data as it was before `log1p()`."""
+    if not data.log_scale:
+        return data
+    # There and back through the logarithm, 58 has become 57.99999999999999.
+    rounded = np.vectorize(lambda value: float(f"{np.expm1(value):.12g}"), otypes=[float])
+    outcomes = None if data.observations is None else rounded(data.observations)
+    return data._with(ensembles=np.expm1(data.ensembles), observations=outcomes, log_scale=False)
 
 
 def new_cases(data: Forecasts) -> Forecasts:

@@ -1,7 +1,6 @@
 """One HTML file that needs nothing else: the figures' library is inside it, and it may fetch nothing."""
 
 from html import escape
-from importlib.resources import files
 from typing import NamedTuple
 
 import pandas as pd
@@ -38,7 +37,9 @@ class Section(NamedTuple):
 
 
 def report_html(title: str, sections: list[Section]) -> str:
-    library = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    from plotly.offline import get_plotlyjs
+
+    library = get_plotlyjs()
     body = "\n".join(_section(section, f"figure{i}") for i, section in enumerate(sections))
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'

@@ -1,12 +1,12 @@
 """Sets as tables: a row for each case, or for each piece."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cp4gen.export.prediction import Prediction
-from cp4gen.forecasts import Forecasts
 
 ROWS = "piece", "case"
 
@@ -28,9 +28,10 @@ def sets_table(prediction: Prediction, rows: str = "piece") -> pd.DataFrame:
     return pd.concat([table[["case"]], described, table.drop(columns="case")], axis=1)
 
 
-def scale_name(data: Forecasts) -> str:
-    """What every exported table says in its column `scale`."""
-    return "log1p" if data.log_scale else "plain"
+def scale_name(transforms: Sequence[str | None]) -> str:
+    """What every exported table says in its column `scale`: one name, or one for each output."""
+    names = [name or "plain" for name in transforms]
+    return names[0] if len(set(names)) == 1 else " ".join(names)
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -53,7 +54,7 @@ def _cases(prediction: Prediction) -> pd.DataFrame:
         columns["volume_error"] = sets.volume_error()
     if prediction.intervals is not None:
         columns["intervals"] = sets.interval_count()
-    return pd.DataFrame(columns | {"scale": scale_name(data)})
+    return pd.DataFrame(columns | {"scale": scale_name(prediction.transforms)})
 
 
 def _pieces(prediction: Prediction) -> pd.DataFrame | None:

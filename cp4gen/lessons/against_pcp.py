@@ -6,10 +6,9 @@ import functools
 import numpy as np
 
 from cp4gen._words import counted
-from cp4gen.evaluation.sweep import recommended_k, sweep_k
+from cp4gen.evaluation.sweep import recommended_k
 from cp4gen.lessons.drawing import axis, dots, line, over_chart
-from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
-from cp4gen.methods import PCP
+from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup, first_set
 from cp4gen.plots import theme
 from cp4gen.plots.curves import log_ticks
 from cp4gen.plots.sets import draw_sets
@@ -21,14 +20,12 @@ _MEMBERS = [10, 15, 20, 30, 50, 100, 200]
 
 
 def run(seed: int, data: str, members: int) -> Scene:
-    results = [_contest(data, size, seed) for size in _MEMBERS]
+    results = [_areas(data, size, seed) for size in _MEMBERS]
     k, ours, theirs = results[_MEMBERS.index(members)]
     setup = dataclasses.replace(_setup(data, members, seed), k=k)
-    panels = [
-        setup.panel(setup.method, f"<b>CP4Gen</b>, K = {k}"),
-        setup.panel(PCP(setup.scale), "<b>PCP</b>"),
-    ]
-    sets = draw_sets(panels, setup.data.outputs, units=setup.scale)
+    study = setup.study
+    panels = [first_set(study, f"<b>CP4Gen</b>, K = {k}"), first_set(study.pcp, "<b>PCP</b>")]
+    sets = draw_sets(panels, study.data.outputs, units=study.scale)
     areas = np.array(results)[:, 1:]
     curves = []
     for name, column, now in ("CP4Gen", 0, ours), ("PCP", 1, theirs):
@@ -73,14 +70,12 @@ def _setup(data: str, members: int, seed: int) -> Setup:
 
 
 @functools.lru_cache(maxsize=256)
-def _contest(data: str, members: int, seed: int) -> tuple[int, float, float]:
+def _areas(data: str, members: int, seed: int) -> tuple[int, float, float]:
     """The K that the tuning cases pick, and both methods' mean areas."""
-    setup = _setup(data, members, seed)
-    tuning, calibration, test = setup.parts
-    table = sweep_k(tuning, tuning, range(1, 9), scale=setup.scale)
+    study = _setup(data, members, seed).study
+    table = study.sweep(range(1, 9), "tuning")
     k = recommended_k(dict(zip(table["k"].tolist(), table["volume"].tolist(), strict=True))) or 1
-    ours, theirs = sweep_k(calibration, test, [k, members], scale=setup.scale)["volume"].tolist()
-    return k, ours, theirs
+    return k, study.replace(k=k).measure()["volume"], study.pcp.measure()["volume"]
 
 
 LESSON = Lesson(

@@ -8,12 +8,10 @@ import numpy as np
 from cp4gen._arrays import Floats
 from cp4gen.calibration.conditional import ConditionalConformal
 from cp4gen.calibration.ranks import conformal_rank
-from cp4gen.calibration.split import SplitConformal
 from cp4gen.forecasts import outcomes_of
 from cp4gen.lessons.drawing import axis, line
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
-from cp4gen.methods import PCP
-from cp4gen.methods.cp4gen import Series
+from cp4gen.methods.cp4gen import CP4Gen, Series
 from cp4gen.plots import theme
 from cp4gen.plots.theme import percent
 
@@ -57,7 +55,10 @@ def run(seed: int, way: str) -> Scene:
 
 def _picking_k(seed: int, n: int = 19, repeats: int = 300) -> _Experiment:
     setup, ks = Setup("moons", seed, cases=4000), list(range(1, 31))
-    series, outcomes = Series(setup.method, setup.data.ensembles, ks), outcomes_of(setup.data)
+    series, outcomes = (
+        Series(CP4Gen(1, scale=setup.study.scale), setup.study.data.ensembles, ks),
+        outcomes_of(setup.study.data),
+    )
     # Each repeat has two samples: the first calibrates, and the second is only for tuning.
     cases = np.random.default_rng(seed).integers(setup.cases, size=(2, repeats, n))
     lengths, coverages = np.empty((len(ks), 2, repeats)), np.empty((len(ks), repeats))
@@ -82,9 +83,8 @@ def _picking_k(seed: int, n: int = 19, repeats: int = 300) -> _Experiment:
 
 def _drift(seed: int) -> _Experiment:
     setup = Setup("modes-2d", seed, cases=8000)
-    _, calibration, test = setup.parts
-    predictor = SplitConformal(setup.method, setup.alpha).conformalize(calibration)
-    sets, time = predictor.predict_set(test), np.linspace(0, 1, len(test))
+    sets, test = setup.study.sets, setup.study.test
+    time = np.linspace(0, 1, len(test))
     steady, drifting = (
         sets.contains(outcomes_of(test) + pace * time[:, None]).reshape(_BINS, -1).mean(axis=1)
         for pace in (0, 0.4)
@@ -103,11 +103,11 @@ def _drift(seed: int) -> _Experiment:
 
 def _one_group(seed: int) -> _Experiment:
     setup = Setup("gaussian", seed, cases=12_000, k=30)
-    _, calibration, test = setup.parts
+    study = setup.study.pcp
+    calibration, test = study.calibration, study.test
     old, new = (((part.features["x"].to_numpy() + 1) / 2 * _BINS).astype(int) for part in (calibration, test))
-    method, groups = PCP(setup.scale), np.eye(_BINS)
-    overall = SplitConformal(method, setup.alpha).conformalize(calibration).predict_set(test)
-    each = ConditionalConformal(method, setup.alpha).conformalize(calibration, features=groups[old])
+    overall, groups = study.sets, np.eye(_BINS)
+    each = ConditionalConformal(study.method, setup.alpha).conformalize(calibration, features=groups[old])
     hits = [sets.contains(outcomes_of(test)) for sets in (overall, each.predict_set(test, groups[new]))]
     marginal, conditional = (np.bincount(new, covered) / np.bincount(new) for covered in hits)
     return _Experiment(

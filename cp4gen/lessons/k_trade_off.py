@@ -1,14 +1,12 @@
 """From one ellipse to PCP's balls, by K-means and by EM."""
 
-import dataclasses
 import functools
 
 import numpy as np
 
-from cp4gen.evaluation.sweep import sweep_k
 from cp4gen.fitters import FITTERS
 from cp4gen.lessons.drawing import axis, dots, line, over_chart
-from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
+from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup, first_set
 from cp4gen.plots import theme
 from cp4gen.plots.curves import log_ticks
 from cp4gen.plots.sets import draw_sets
@@ -21,12 +19,15 @@ _KS = [1, 2, 3, 4, 5, 6, 8, 12, 20, 30, 45, 60]
 
 def run(seed: int, k: int, modes: str) -> Scene:
     setup, areas = Setup(_DATA[modes], seed, members=_KS[-1], k=k), _areas(_DATA[modes], seed)
-    methods = {name: dataclasses.replace(setup.method, fitter=name) for name in FITTERS}
-    panels = [
-        setup.panel(methods[name], f"<b>{fitter.title}</b>, K = {k}") for name, fitter in FITTERS.items()
-    ]
-    sets = draw_sets(panels, setup.data.outputs, units=setup.scale, ranges=np.tile([-4.2, 4.2], (2, 1)))
-    now, colours = _KS.index(k), {name: theme.method_colour(method.name) for name, method in methods.items()}
+    studies = {name: setup.study.replace(fitter=name) for name in FITTERS}
+    panels = [first_set(studies[name], f"<b>{fitter.title}</b>, K = {k}") for name, fitter in FITTERS.items()]
+    sets = draw_sets(
+        panels, setup.study.data.outputs, units=setup.study.scale, ranges=np.tile([-4.2, 4.2], (2, 1))
+    )
+    now, colours = (
+        _KS.index(k),
+        {name: theme.method_colour(each.method.name) for name, each in studies.items()},
+    )
     markers = [dots([k], [areas[name][now]], colours[name], size=12) for name in FITTERS]
     curves = [line(_KS, areas[name], colours[name], fitter.title) for name, fitter in FITTERS.items()]
     curves.append(line([0.5, 90], [areas["kmeans"][-1]] * 2, theme.method_colour("PCP"), "PCP", 2))
@@ -53,12 +54,8 @@ def run(seed: int, k: int, modes: str) -> Scene:
 
 @functools.lru_cache(maxsize=16)
 def _areas(generator: str, seed: int) -> dict[str, list[float]]:
-    setup = Setup(generator, seed, members=_KS[-1])
-    _, calibration, test = setup.parts
-    return {
-        name: sweep_k(calibration, test, _KS, 0.1, name, scale=setup.scale)["volume"].tolist()
-        for name in FITTERS
-    }
+    study = Setup(generator, seed, members=_KS[-1]).study
+    return {name: study.replace(fitter=name).sweep(_KS)["volume"].tolist() for name in FITTERS}
 
 
 LESSON = Lesson(

@@ -7,20 +7,18 @@ from typing import Any, NamedTuple
 
 from cp4gen._arrays import Floats
 from cp4gen.calibration.predictor import scores_of
-from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.datasets.generators import generate
-from cp4gen.evaluation.scored_split import ScoredSplit
-from cp4gen.forecasts import Forecasts, outcomes_of
-from cp4gen.geometry.pictures import picture_of
-from cp4gen.methods import CP4Gen
+from cp4gen.forecasts import outcomes_of
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.theme import Figure
-from cp4gen.sets import Method
+from cp4gen.study.recipe import Recipe
+from cp4gen.study.store import SHARED
+from cp4gen.study.study import Study
 
 
 @dataclasses.dataclass(frozen=True)
 class Setup:
-    """Generated data and settings, split and scaled as the explorer does it, so that it can show them."""
+    """Generated data and a recipe, which the explorer can take over."""
 
     generator: str
     seed: int
@@ -33,35 +31,20 @@ class Setup:
     alpha: float = 0.1
 
     @cached_property
-    def data(self) -> Forecasts:
+    def study(self) -> Study:
         dials = {"bias": self.bias, "spread": self.spread, "outliers": self.outliers}
-        return generate(self.generator, self.cases, self.members, self.seed, **dials)
-
-    @cached_property
-    def parts(self) -> tuple[Forecasts, ...]:
-        """Tuning, calibration and test cases."""
-        return self.data.split(0.2, 0.4, 0.4)
-
-    @cached_property
-    def scale(self) -> tuple[float, ...]:
-        return tuple(self.parts[0].scale().tolist())
-
-    @property
-    def method(self) -> CP4Gen:
-        return CP4Gen(self.k, scale=self.scale)
+        data = generate(self.generator, self.cases, self.members, self.seed, **dials)
+        return Study(data, Recipe(k=self.k, alpha=self.alpha), SHARED)
 
     def all_scores(self) -> Floats:
         """Every case's score: a population to draw calibration sets from."""
-        return scores_of(self.method, self.data.ensembles, outcomes_of(self.data))
+        data = self.study.data
+        return scores_of(self.study.method, data.ensembles, outcomes_of(data))
 
-    def trial(self, method: Method) -> ScoredSplit:
-        return ScoredSplit.of(method, *self.parts[1:])
 
-    def panel(self, method: Method, title: str) -> Panel:
-        """The first test case's set."""
-        trial = self.trial(method)
-        threshold = conformal_threshold(trial.calibration_scores, self.alpha)
-        return Panel(picture_of(trial.nested[0], threshold, self.parts[2].ensembles[0]), method.name, title)
+def first_set(study: Study, title: str) -> Panel:
+    """The first test case's set, without its outcome."""
+    return Panel(dataclasses.replace(study.picture(0), outcome=None), study.method.name, title)
 
 
 class Control(NamedTuple):

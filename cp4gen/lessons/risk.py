@@ -63,11 +63,11 @@ def run(seed: int, n: int, delta: float) -> Scene:
 @functools.lru_cache(maxsize=2)
 def _losses(seed: int) -> tuple[Floats, Floats]:
     """A population's losses, at thresholds fixed on other cases."""
-    setup = Setup("gaussian", seed, cases=8000, k=1)
-    tuning, *_ = setup.parts
-    scores = setup.method.fit(tuning.ensembles).score(outcomes_of(tuning))
-    thresholds, rest = np.quantile(scores, np.linspace(0.55, 0.999, 120)), setup.data.split(0.2, 0.8)[1]
-    return set_losses(setup.method.fit(rest.ensembles), outcomes_of(rest), thresholds, "outputs"), thresholds
+    study = Setup("gaussian", seed, cases=8000, k=1).study.replace(test=0)
+    thresholds = np.quantile(study.scores("tuning"), np.linspace(0.55, 0.999, 120))
+    return set_losses(
+        study.nested("calibration"), outcomes_of(study.calibration), thresholds, "outputs"
+    ), thresholds
 
 
 LESSON = Lesson(

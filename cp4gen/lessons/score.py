@@ -16,10 +16,11 @@ GUESSES = "Not at all", "By log K at most", "Without limit"
 
 def run(seed: int, step: str, y: float) -> Scene:
     setup, stage = Setup("s-curve", seed, members=60), STEPS.index(step)
-    test = setup.parts[2]
+    test = setup.study.test
     # At the curve's edge two of the three clusters touch, which is where the two scores differ.
     case = int(np.abs(test.features["x"].to_numpy() - 0.93).argmin())
-    members, nested = test.ensembles[case, :, 0], setup.method.fit(test.ensembles[case : case + 1])
+    members, nested = test.ensembles[case, :, 0], setup.study.nested()[case]
+    assert isinstance(nested, Ellipsoids)
     grid = np.append(np.linspace(-2.6, 2.6, 521), y)
     alone = Ellipsoids(nested.centres.swapaxes(0, 1), nested.factors.swapaxes(0, 1), nested.offsets.T)
     parts = alone.score_grid(grid[:, None])

@@ -18,9 +18,9 @@ _TARGETS = [*range(5, 100, 5), 97, 99]
 def run(seed: int, target: int) -> Scene:
     # The explorer's targets start at 50%.
     setup = Setup("s-curve", seed, members=60, k=4, alpha=min(0.5, round(1 - target / 100, 2)))
-    trial, test = setup.trial(setup.method), setup.parts[2]
-    thresholds = [conformal_threshold(trial.calibration_scores, round(1 - t / 100, 2)) for t in _TARGETS]
-    sets = [trial.nested.at(threshold) for threshold in thresholds]
+    nested, scores, test = setup.study.nested(), setup.study.scores("calibration"), setup.study.test
+    thresholds = [conformal_threshold(scores, round(1 - t / 100, 2)) for t in _TARGETS]
+    sets = [nested.at(threshold) for threshold in thresholds]
     pieces, intervals = np.array([s.complexity() for s in sets]), np.array([s.interval_count() for s in sets])
     # Show the case with the most to see, among those at the curve's edge, whose clusters are wide.
     changes = np.abs(np.diff(intervals, axis=0)).astype(bool).sum(axis=0) + 3 * (pieces[3] > 0) * (
@@ -28,7 +28,7 @@ def run(seed: int, target: int) -> Scene:
     )
     case = int((changes * (np.abs(test.features["x"].to_numpy()) > 0.85)).argmax())
     now = _TARGETS.index(target)
-    picture = picture_of(trial.nested[case], thresholds[now], test.ensembles[case])
+    picture = picture_of(nested[case], thresholds[now], test.ensembles[case])
     length = float(sets[now][case].volume()[0])
     ranges = np.array([[test.ensembles[case].min() - 0.45, test.ensembles[case].max() + 0.45]])
     left = narrowed(

@@ -4,12 +4,10 @@ import math
 
 import numpy as np
 
-from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.forecasts import outcomes_of
 from cp4gen.geometry.pictures import picture_of
 from cp4gen.lessons.drawing import axis, dots, line, with_chart
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
-from cp4gen.methods import Mahalanobis
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.sets import draw_sets, narrowed
@@ -22,13 +20,11 @@ _CLAIM = math.sqrt(-2 * math.log(0.1))
 
 
 def run(seed: int, spread: float) -> Scene:
-    setup, method = Setup("gaussian", seed, cases=2000, members=50, spread=spread, k=1), Mahalanobis()
-    trial, test = setup.trial(method), setup.parts[2]
-    threshold = conformal_threshold(trial.calibration_scores, setup.alpha)
-    inside = trial.test_scores <= _CLAIM
-    raw, calibrated = float(inside.mean()), float((trial.test_scores <= threshold).mean())
-
-    nested = trial.nested
+    setup = Setup("gaussian", seed, cases=2000, members=50, spread=spread, k=1)
+    study = setup.study.replace(method="mahalanobis")
+    method, test, threshold, nested = study.method, study.test, study.threshold, study.nested()
+    inside = study.scores() <= _CLAIM
+    raw, calibrated = float(inside.mean()), float(study.covered.mean())
     assert isinstance(nested, Ellipsoids)
     factors, centres = nested.factors[:, 0], nested.centres
     members = np.linalg.solve(factors[:8], (test.ensembles[:8] - centres[:8]).swapaxes(1, 2))
@@ -80,6 +76,6 @@ LESSON = Lesson(
 calibration, test = cp4gen.generate("gaussian", members=50, spread=0.5).split(0.5, 0.5)
 claimed = cp4gen.Mahalanobis().fit(test.ensembles).at(2.146)
 calibrated = cp4gen.SplitConformal(cp4gen.Mahalanobis(), 0.1).conformalize(calibration).predict_set(test)
-print(claimed.contains(test).mean(), calibrated.contains(test.observations).mean())
+print(claimed.contains(test).mean(), calibrated.contains(test).mean())
 """,
 )

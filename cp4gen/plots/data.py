@@ -7,21 +7,26 @@ import numpy as np
 import pandas as pd
 
 from cp4gen.plots import theme
+from cp4gen.plots.bands import padded
 from cp4gen.plots.panel import suffix
 from cp4gen.plots.theme import Figure, Trace
+from cp4gen.plots.units import output_axis
+from cp4gen.sets.transforms import Transforms, to_working
 
 PART_COLOURS = {"tuning": "#b565c2", "calibration": "#22aeb5", "test": "#4f63c8", "to predict": theme.MUTED}
-_GAP = 0.06
+_GAP, _VALUES = 0.06, ["low", "mean", "high", "outcome"]
 
 
-def draw_outcomes(tables: Sequence[pd.DataFrame], names: Sequence[str], log_scale: bool) -> Figure:
+def draw_outcomes(tables: Sequence[pd.DataFrame], names: Sequence[str], transforms: Transforms) -> Figure:
     """A panel for each output's table of low, mean, high and outcome. Without outcomes, cases go by rank."""
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": []}
-    members, outcome = (f"log(1 + {word})" if log_scale else word for word in ("members", "outcome"))
     width = min((1 - _GAP * (len(tables) - 1)) / len(tables), 1)
     for i, (table, name) in enumerate(zip(tables, names, strict=True)):
         s, left, observed = suffix(i), i * (width + _GAP), bool(table["outcome"].notna().any())
+        values = to_working(table[_VALUES].to_numpy()[..., None], [transforms[i]])[..., 0]
+        table = table.assign(shown=table["mean"], **dict(zip(_VALUES, values.T, strict=True)))
+        ends = padded(values[np.isfinite(values)], 0.05, np.nanmax(values) + np.array([-1, 1]))
         drawn = _against_outcomes(table.dropna()) if observed else _by_rank(table)
         # Each kind of mark is named once, by the first panel that has any.
         named = {trace["name"] for trace in traces if trace["showlegend"]}
@@ -33,11 +38,11 @@ def draw_outcomes(tables: Sequence[pd.DataFrame], names: Sequence[str], log_scal
         layout[f"xaxis{s}"] = {
             "domain": [left, min(1, left + width)],
             "anchor": f"y{s}",
-            "title": {"text": members},
-        }
+        } | output_axis("members", transforms[i], ends)
         layout[f"yaxis{s}"] = {
             "anchor": f"x{s}",
-            "title": {"text": "" if i else outcome if observed else "cases, by their mean"},
+            **(output_axis("outcome", transforms[i], ends) if observed else {}),
+            "title": {"text": "" if i else "outcome" if observed else "cases, by their mean"},
         }
         heading = {"text": f"<b>{theme.escaped(name)}</b>", "x": left, "y": 1, "xanchor": "left"}
         layout["annotations"].append(heading | {"xref": "paper", "yref": "paper", "yanchor": "bottom"})
@@ -92,9 +97,9 @@ def _ranges(table: pd.DataFrame, y: np.ndarray, name: str, colour: str, symbol: 
             "name": name,
             "y": y,
             "x": table["mean"].to_numpy(),
-            "customdata": table["case"].to_numpy() + 1,
+            "customdata": np.column_stack([table["case"] + 1, table["shown"]]),
             "marker": {"size": 4 + (symbol == "x"), "color": colour, "symbol": symbol},
-            "hovertemplate": "case %{customdata}: mean %{x:.4~g}<extra></extra>",
+            "hovertemplate": "case %{customdata[0]}: mean %{customdata[1]:.4~g}<extra></extra>",
         },
     ]
 

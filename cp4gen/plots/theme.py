@@ -2,11 +2,13 @@
 
 import html
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from cp4gen._arrays import Floats
+from cp4gen.sets.transforms import units_name
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
@@ -115,6 +117,7 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if math.isfinite(share) else "–"
 
 
-def size_word(dimensions: int) -> str:
-    """What a volume is called in this many outputs."""
-    return {1: "length", 2: "area"}.get(dimensions, "volume")
+def size_word(transforms: Sequence[str | None]) -> str:
+    """What a volume is called in these outputs, with its units where they are not the data's."""
+    word, units = {1: "length", 2: "area"}.get(len(transforms), "volume"), units_name(transforms)
+    return f"{word} in {units}" if units else word

@@ -1,22 +1,26 @@
-"""A recipe for dividing cases into tuning, calibration and test parts."""
+"""Dividing cases into tuning, calibration and test parts."""
 
 import dataclasses
 
 import numpy as np
 
-from cp4gen._arrays import Ints
+from cp4gen._arrays import Ints, spaced
 from cp4gen.forecasts import Forecasts, split_cases
 
 
 @dataclasses.dataclass(frozen=True)
 class Splitting:
-    """Shares of tuning and test cases; the rest calibrate. Other fields are those of `Forecasts.split`."""
+    """Shares of tuning and test cases; the rest calibrate. Other fields are those of `Forecasts.split`.
+
+    `kept` is the share of each part's cases that are used.
+    """
 
     tuning: float = 0.2
     test: float = 0.4
     seed: int = 0
     order: str | bool = False
     groups: str | None = None
+    kept: float = 1.0
 
     def shares(self, data: Forecasts) -> tuple[float, ...]:
         """What to pass to `Forecasts.split`: two shares where the data names its own test cases."""
@@ -25,15 +29,14 @@ class Splitting:
         tuning = round(self.tuning / (1 - self.test), 4)
         return tuning, round(1 - tuning, 4)
 
-    def positions(self, data: Forecasts) -> tuple[Ints, Ints, Ints]:
+    def positions(self, data: Forecasts) -> tuple[Ints, ...]:
         """Where each part's cases are in `data`."""
         test, shares = given_test(data), self.shares(data)
         pool = data if test is None else data[~test]
         parts = split_cases(pool, shares, seed=self.seed, order=self.order, groups=self.groups)
-        if test is None:
-            return parts[0], parts[1], parts[2]
-        rest = np.flatnonzero(~test)
-        return rest[parts[0]], rest[parts[1]], np.flatnonzero(test)
+        if test is not None:
+            parts = [*(np.flatnonzero(~test)[cases] for cases in parts), np.flatnonzero(test)]
+        return tuple(cases[spaced(len(cases), max(2, round(self.kept * len(cases))))] for cases in parts)
 
 
 def given_test(data: Forecasts) -> np.ndarray | None:

@@ -50,14 +50,14 @@ def test_from_a_hub_s_files_to_exported_sets(visit, tmp_path):
     later = visit("/export").upload(tmp_path / "hub.csv")
     give(later, "calibration", saved)
     sets = pd.read_csv(download(later, "Bounds only, CSV", tmp_path), dtype={"location": str})
-    bounds = np.expm1(cp4gen.load(saved).predict_set(cp4gen.read(tmp_path / "hub.csv")).bounds())
+    bounds = cp4gen.load(saved).predict_set(cp4gen.read(tmp_path / "hub.csv")).bounds()
     np.testing.assert_allclose(sets["horizon 1_high"], bounds[:, 1, 1])
     assert (sets["location"][2], sets["scale"][2]) == ("02", "log1p")
     assert f"{float(bounds[-1, 1, 1])!r}" in first
 
     later.page.goto(report.as_uri())
     later.page.wait_for_function("() => document.querySelectorAll('.js-plotly-plot .main-svg').length >= 2")
-    assert "Sets are made on the log scale" in later.page.inner_text("body")
+    assert "shapes and volumes are in log units" in later.page.inner_text("body")
 
 
 def test_odd_names_stay_text(visit, tmp_path):

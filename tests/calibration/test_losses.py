@@ -36,7 +36,7 @@ def test_the_gap_between_two_pieces_is_within_the_bounds_but_away_from_the_set()
 def test_for_any_method_one_output_has_the_distance_to_its_intervals(name):
     data = cp4gen.generate("moons", 60)
     nested, y = METHODS[name](3, None).fit(data.ensembles), data.observations
-    grid = threshold_grid(METHODS[name](3, None), data, "distance")[::10]
+    grid = threshold_grid(METHODS[name](3, None).fit(data.ensembles), data, "distance")[::10]
     expected = [
         [
             np.maximum(np.maximum(rows[:, 0] - at, at - rows[:, 1]), 0).min(initial=1)
@@ -51,7 +51,7 @@ def test_for_any_method_one_output_has_the_distance_to_its_intervals(name):
 def test_crc_controls_each_loss_on_new_cases(loss):
     data, random = cp4gen.generate("modes-3d", 1300, spread=0.5), np.random.default_rng(0)
     nested = CP4Gen(2).fit(data.ensembles)
-    grid = threshold_grid(CP4Gen(2), data[:300], loss)
+    grid = threshold_grid(CP4Gen(2).fit(data[:300].ensembles), data[:300], loss)
     losses = set_losses(nested[300:], data.observations[300:], grid, loss, cap=0.5)
     risks = dict(zip(grid, losses.mean(axis=0), strict=True))
     found = [cp4gen.control_risk(random.choice(losses, 60), grid, 0.1, "crc").threshold for _ in range(300)]
@@ -62,7 +62,7 @@ def test_candidates_reach_down_to_sets_that_hold_no_outcome():
     values = np.random.default_rng(1).normal(size=(100, 11, 5))
     values[:, 1, 0] = np.nan
     data, method = cp4gen.Forecasts(values[:, 1:], values[:, 0]), CP4Gen(3)
-    grid = threshold_grid(method, data, "outputs")
+    grid = threshold_grid(method.fit(data.ensembles), data, "outputs")
     assert set_losses(method.fit(data.ensembles), data.observations, grid, "outputs")[:, 0].mean() > 0.5
 
 

@@ -1,5 +1,6 @@
 import io
 import json
+import sys
 
 import numpy as np
 import pandas as pd
@@ -127,9 +128,10 @@ def test_an_error_is_one_line(line, code, message):
 @pytest.mark.parametrize("flags", ["", "--server.port 8600"])
 def test_without_a_command_streamlit_gets_the_app_and_the_flags(flags, monkeypatch, request):
     calls = []
-    monkeypatch.setattr("streamlit.web.cli.main", lambda args, **_: calls.append(args))
+    monkeypatch.setattr("sys.argv", ["cp4gen"])
+    monkeypatch.setattr("runpy.run_module", lambda name, **_: calls.append([name, *sys.argv[1:]]))
     run(flags)
-    assert calls == [["run", str(request.config.rootpath / "app.py"), *flags.split()]]
+    assert calls == [["streamlit", "run", str(request.config.rootpath / "app.py"), *flags.split()]]
 
 
 def test_help_lists_the_commands():

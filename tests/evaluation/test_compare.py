@@ -9,10 +9,9 @@ import cp4gen
 from benchmarks import compare as benchmark
 from cp4gen import PCP, Mahalanobis
 from cp4gen.datasets.generators import GENERATORS
-from cp4gen.evaluation.compare import MEASURES, Comparison, pareto_front, run
+from cp4gen.evaluation.compare import MEASURES, Comparison, pareto_front
 from cp4gen.evaluation.oracle import Oracle, ScoredOracle
 from cp4gen.evaluation.verdict import verdict
-from cp4gen.study.specs import Adjusted
 
 
 def comparison(**volumes):
@@ -20,16 +19,18 @@ def comparison(**volumes):
     return Comparison.of({name: [blank | {"volume": v} for v in each] for name, each in volumes.items()}, 0.4)
 
 
-def test_a_run_gives_the_numbers_of_the_public_api():
-    tuning, calibration, test = cp4gen.generate("moons", 300, bias=2).split(0.2, 0.4, 0.4)
-    method = Adjusted(PCP(), scaled=True, corrected=True).build(tuning)
-    assert method == cp4gen.correct_bias(PCP(tuning.scale()), tuning)
-    sets = cp4gen.SplitConformal(method, 0.2).conformalize(calibration).predict_set(test)
-    row = run(method, calibration, test).measure(0.2)
-    assert row["coverage"] == sets.contains(test.observations).mean()
-    assert (row["volume"], row["median_volume"]) == pytest.approx(
-        (sets.volume().mean(), np.median(sets.volume()))
-    )
+def test_a_split_gives_the_numbers_of_the_public_api():
+    data = cp4gen.generate("moons", 300, bias=2)
+    recipes = {"PCP": cp4gen.Recipe(method="pcp", corrected=True)}
+    rows = cp4gen.Study(data, cp4gen.Recipe(alpha=0.2)).compare(recipes, 2).splits["PCP"]
+    for seed, row in rows.iterrows():
+        tuning, calibration, test = data.split(0.2, 0.4, 0.4, seed=seed)
+        method = cp4gen.correct_bias(PCP(tuning.scale()), tuning)
+        sets = cp4gen.SplitConformal(method, 0.2).conformalize(calibration).predict_set(test)
+        assert row["coverage"] == sets.contains(test).mean()
+        assert [row.volume, row.median_volume] == pytest.approx(
+            [sets.volume().mean(), np.median(sets.volume())]
+        )
 
 
 def test_intervals_allow_for_splits_that_share_their_cases():
@@ -77,7 +78,8 @@ def test_the_oracle_matches_the_closed_form_and_beats_a_method():
     assert oracle.volumes(3).mean() == pytest.approx(exact.mean(), rel=0.01)
     trial = ScoredOracle(oracle[:1000], oracle[1000:])
     assert trial.measure(0.1)["coverage"] == pytest.approx(0.9, abs=0.035)
-    assert trial.measure(0.1)["volume"] < run(Mahalanobis(), data[:1000], data[1000:]).measure(0.1)["volume"]
+    rival = cp4gen.SplitConformal(Mahalanobis()).conformalize(data[:1000]).predict_set(data[1000:])
+    assert trial.measure(0.1)["volume"] < rival.volume().mean()
     assert trial.measure(1e-4) == {"coverage": 1, "volume": math.inf}
 
 

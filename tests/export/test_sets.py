@@ -118,5 +118,30 @@ def test_new_cases_other_outputs_and_negative_points():
     assert len(new_cases(counts(2))) == 5
     with pytest.raises(cp4gen.InputError, match="calibration is for 2 outputs"):
         predict(predicted(2).predictor, counts(3))
-    with pytest.raises(cp4gen.InputError, match="negative"):
-        predicted(1, log=True).holds(0, [-3])
+    assert not predicted(1, log=True).holds(0, [-3])
+
+
+def test_the_json_alone_gives_sets_with_transforms_and_limits(tmp_path):
+    data = counts(2)
+    method = cp4gen.Bounded(cp4gen.Transformed(cp4gen.CP4Gen(2, nugget=0.1), ["sqrt", None]), 0, [None, 260])
+    predictor = cp4gen.SplitConformal(method).conformalize(data[:40])
+    for name in "sets.json", "sets.csv":
+        cp4gen.write_sets(tmp_path / name, predictor, data[40:])
+    document, sets = json.loads((tmp_path / "sets.json").read_text()), predictor.predict_set(data[40:])
+    assert (document["version"], document["transforms"]) == (2, ["sqrt", None])
+    assert document["limits"] == [[0, None], [0, 260]]
+    points = np.random.default_rng(0).uniform([0, -50], 300, (300, 20, 2))
+    found = [
+        [
+            inside(case, np.array([y[0] ** 0.5, y[1]]), False)
+            for case, y in zip(document["cases"], ys, strict=True)
+        ]
+        for ys in points
+    ]
+    assert np.any(found & (points[..., 1] > 260))
+    np.testing.assert_array_equal(
+        found & (np.abs(points[..., 1] - 130) <= 130), [sets.contains(ys) for ys in points]
+    )
+    table = pd.read_csv(tmp_path / "sets.csv").drop_duplicates("case")
+    np.testing.assert_allclose(table.filter(regex="_(low|high)$"), sets.bounds().reshape(-1, 4))
+    assert set(table["scale"]) == {"sqrt plain"}

@@ -18,7 +18,7 @@ def facts(number, seed, **values):
 
 
 @pytest.mark.parametrize("number", LESSONS)
-def test_a_lesson_works_at_both_ends_of_its_controls_and_its_code_runs(number, capsys):
+def test_a_lesson_works_at_both_ends_of_its_controls(number):
     lesson = LESSONS[number]
     assert 1 <= len(lesson.controls) <= 2
     for end in (0, -1):
@@ -27,8 +27,31 @@ def test_a_lesson_works_at_both_ends_of_its_controls_and_its_code_runs(number, c
         assert "nan" not in scene.takeaway.split()
         assert go.Figure(scene.asking).data
         assert go.Figure(scene.answered).data
-    exec(lesson.code, {"cp4gen": cp4gen})
-    assert any(character.isdigit() for character in capsys.readouterr().out)
+
+
+def near_90(coverages, margin=0.045):
+    return np.abs(np.asarray(coverages) - 0.9).max() < margin
+
+
+# Each takes the arguments of the lesson's calls of print.
+PRINTED = {
+    1: lambda calls: calls[0][0] < 0.6 and near_90(calls[0][1]),
+    2: lambda calls: calls[0][0].sum() == pytest.approx(1) and calls[0][1].shape == (1, 3, 1),
+    3: lambda calls: calls[0][0] == calls[0][1],
+    4: lambda calls: (np.diff([np.diff(intervals[0]).sum() for _, intervals in calls]) > 0).all(),
+    5: lambda calls: all(near_90(table.coverage) and table.volume.idxmax() == 0 for (table,) in calls),
+    6: lambda calls: calls[0][1] < calls[1][1] and calls[0][2] < 4 < calls[1][2],
+    7: lambda calls: len(set(calls)) == 5 and near_90(calls, 0.1),
+    8: lambda calls: near_90(calls[0]),
+    9: lambda calls: calls[0][0][0] < calls[0][0][1],
+}
+
+
+@pytest.mark.parametrize("number", LESSONS)
+def test_a_lesson_s_code_prints_what_the_lesson_teaches(number):
+    calls = []
+    exec(LESSONS[number].code, {"cp4gen": cp4gen, "print": lambda *values: calls.append(values)})
+    assert calls and PRINTED[number](calls)
 
 
 @seeds

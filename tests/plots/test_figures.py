@@ -100,7 +100,7 @@ def test_curves_and_frames_are_valid_and_hold_the_sweep(name, d):
 
 def test_the_data_legend_names_a_mark_that_only_a_later_output_has():
     within = pd.DataFrame({"case": [0, 1], "low": 0.0, "mean": 1.0, "high": 2.0, "outcome": 1.0})
-    figure = draw_outcomes([within, within.assign(outcome=[1.0, 5.0])], ["a", "b"], False)
+    figure = draw_outcomes([within, within.assign(outcome=[1.0, 5.0])], ["a", "b"], (None, "sqrt"))
     assert [(trace["name"], len(trace["x"])) for trace in figure["data"] if trace["showlegend"]] == [
         ("outcome within the members", 2),
         ("outcome outside the members", 1),

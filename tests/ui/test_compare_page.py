@@ -4,7 +4,6 @@ import pytest
 import cp4gen
 from cp4gen import Forecasts
 from cp4gen.plots.theme import number, percent
-from cp4gen.ui import contest
 
 SMALL = {"cases": 150, "members": 8}
 VIEWS = "Side by side", "All methods"
@@ -12,7 +11,7 @@ VIEWS = "Side by side", "All methods"
 
 @pytest.fixture(autouse=True)
 def few_splits(monkeypatch):
-    monkeypatch.setattr(contest, "SPLITS", 3)
+    monkeypatch.setattr("cp4gen.study.repeats.REPEATS", 3)
 
 
 def test_the_table_shows_the_numbers_that_the_api_gives(open_app, words):
@@ -36,11 +35,14 @@ def test_the_page_admits_it_when_pcp_wins(open_app, words):
     assert "last four" in shown and "Box" not in shown
 
 
-def test_every_method_can_have_its_bias_corrected(open_app, words):
+def test_every_method_can_have_its_bias_corrected(open_app, words, study_of):
     app = open_app("compare", data="Gaussian (2-d)", bias=3, **SMALL)
 
     def pcp_area():
-        return float(words(app).split("Time a case")[1].split("PCP ")[1].split()[2])
+        recipe = cp4gen.Recipe(method="pcp", corrected=app.toggle("corrected").value)
+        area = study_of(app).compare({"PCP": recipe}).table()["volume"]["PCP"]
+        assert f" {number(area)} " in words(app)
+        return area
 
     before = pcp_area()
     app.toggle("corrected").set_value(True).run()
@@ -83,6 +85,6 @@ def test_awkward_data(open_app, words, view, link, expected):
 
 def test_cross_conformal_has_a_view(open_app, monkeypatch):
     shown = []
-    monkeypatch.setattr("cp4gen.ui.cross.show", shown.append)
+    monkeypatch.setattr("cp4gen.ui.compare.cross.show", shown.append)
     open_app("compare", comparing="Cross conformal", alpha=0.2, **SMALL)
     assert shown[-1].alpha == 0.2

@@ -42,7 +42,7 @@ def labelled(elements, label):
 
 
 def data_of(app):
-    return app.session_state["_study"].dataset.data
+    return app.session_state["visitor"].dataset.data
 
 
 def test_the_guess_is_shown_and_can_be_corrected(open_app, words):
@@ -52,7 +52,7 @@ def test_the_guess_is_shown_and_can_be_corrected(open_app, words):
     assert labelled(app.multiselect, "Outcome").value == ["a_obs", "b_obs"]
     labelled(app.multiselect, "Members").set_value(["b_m#"])
     assert data_of(press(app, "Read again")).outputs == ("b",)
-    assert app.session_state["_study"].dataset.code == "data = cp4gen.read('own.csv', members=['b_m#'])"
+    assert app.session_state["visitor"].dataset.code == "data = cp4gen.read('own.csv', members=['b_m#'])"
     assert data_of(press(app, "Guess again")).outputs == ("a", "b")
 
 
@@ -78,7 +78,7 @@ def test_a_missing_value_code_is_accepted_in_one_step(open_app, words):
     app = give(open_app("data"), "path", coded)
     assert "Missing-value code in a" in words(app)
     assert "55 with outcomes" in words(press(app, "Treat -99 as missing"))
-    assert "missing=[-99]" in app.session_state["_study"].dataset.code
+    assert "missing=[-99]" in app.session_state["visitor"].dataset.code
 
 
 @pytest.mark.parametrize("outcomes", [{}, {"a_obs": 20}], ids=["members", "members and outcomes"])
@@ -87,35 +87,35 @@ def test_an_output_without_spread_is_left_out_in_one_step(open_app, outcomes):
     assert data_of(press(app, "Leave it out")).outputs == ("b",)
 
 
-def test_the_log_scale_is_offered(open_app):
+def test_the_log_scale_is_offered(open_app, study_of):
     counts = np.random.default_rng(0).poisson(np.geomspace(5, 50_000, 50)[:, None], (50, 6))
     app = press(open_app("data", uploaded=cp4gen.Forecasts(counts[:, 1:], counts[:, 0])), "Use the log scale")
-    assert app.session_state["_study"].predictor().schema.log_scale
+    assert study_of(app).parts.space.transforms == ("log1p",)
 
 
-def test_one_edited_cell_is_noticed(open_app):
+def test_one_edited_cell_is_noticed(open_app, study_of):
     app, edited = give(open_app("data"), "path", table()), table()
-    before = app.session_state["_study"].trial().test_scores
-    edited.loc[app.session_state["_study"].parts.positions[2][0], "b_obs"] += 1
-    assert (give(app, "path", edited).session_state["_study"].trial().test_scores != before).sum() == 1
+    before = study_of(app).scores()
+    edited.loc[study_of(app).parts.positions[2][0], "b_obs"] += 1
+    assert (study_of(give(app, "path", edited)).scores() != before).sum() == 1
 
 
-def test_outcomes_and_test_cases_come_from_other_files(open_app):
+def test_outcomes_and_test_cases_come_from_other_files(open_app, study_of):
     outcomes = table()[["date", "a_obs", "b_obs"]]
     members = table().drop(columns=["a_obs", "b_obs"])
     app = give(give(open_app("data"), "path", members[:40]), "observations", outcomes, "truth.csv")
-    parts = give(app, "test", members[40:], "test.csv").session_state["_study"].parts
+    parts = study_of(give(app, "test", members[40:], "test.csv")).parts
     np.testing.assert_array_equal(parts.test.observations, outcomes[40:].iloc[:, 1:])
 
 
-def test_splits_in_time_and_by_groups(open_app):
+def test_splits_in_time_and_by_groups(open_app, study_of):
     app = give(open_app("data"), "path", table())
     app.get_by_key("mirror-split").set_value("In time order")
-    parts = run(app).session_state["_study"].parts
+    parts = study_of(run(app)).parts
     assert parts.calibration.labels["date"].max() < parts.test.labels["date"].min()
     app.get_by_key("mirror-split").set_value("By whole groups")
     run(app).get_by_key("mirror-groups").set_value("site")
-    parts = run(app).session_state["_study"].parts
+    parts = study_of(run(app)).parts
     assert set(parts.calibration.labels["site"]).isdisjoint(parts.test.labels["site"])
 
 
@@ -124,7 +124,7 @@ def test_a_plain_table_goes_through_the_forest(open_app, words, tmp_path, monkey
     app = give(open_app("data"), "path", plain)
     assert "choosing Inputs and targets" in words(app)
     labelled(app.segmented_control, "The file holds").set_value("Inputs and targets")
-    dataset = press(run(app), "Make ensembles").session_state["_study"].dataset
+    dataset = press(run(app), "Make ensembles").session_state["visitor"].dataset
     assert dataset.data.ensembles.shape == (100, 30, 1)
     assert not np.isin(dataset.data.observations, dataset.data.ensembles).any()
     monkeypatch.chdir(tmp_path)
@@ -153,3 +153,29 @@ def test_odd_data_shows_on_both_pages(kind, open_app, words):
     assert f"own.csv: {len(data)} case" in words(app)
     expected = "too few outcomes" if kind in ("one case", "no outcomes") else "This case's set"
     assert expected in words(run(app.switch_page("pages/export.py")))
+
+
+def test_each_output_takes_a_transform_and_limits_which_the_link_keeps(open_app, words, study_of):
+    app = open_app("data", data="Seattle weather (2-d)")
+    assert app.segmented_control("transform-0").disabled  # temperatures go below 0
+    assert "Nothing is negative in wind" in words(app)
+    assert study_of(press(app, "Stop at 0")).recipe.lower == {"wind": 0}
+    app.segmented_control("transform-1").set_value("Square root")
+    run(app).number_input("upper-0").set_value(45.0)
+    recipe = study_of(run(app)).recipe
+    assert (recipe.transform, recipe.upper) == ({"wind": "sqrt"}, {"temp_max": 45})
+    assert study_of(open_app(None, **app.query_params)).recipe == recipe
+    app.number_input("upper-0").set_value(20.0)
+    assert "its limits rule out" in words(run(app))
+    assert study_of(app).recipe == recipe and app.number_input("upper-0").value == 45
+
+
+def test_a_new_upload_does_not_inherit_the_last_file_s_transform(open_app, study_of):
+    app = give(open_app("data"), "path", table())
+    app.toggle("log").set_value(True)
+    run(app).number_input("upper-0").set_value(99.0)
+    before = study_of(run(app)).recipe
+    assert before.transform == {"a": "log1p", "b": "log1p"} and before.upper == {"a": 99}
+    assert study_of(press(app, "Read again")).recipe == before
+    assert study_of(give(app, "path", table(40), "other.csv")).recipe == cp4gen.Recipe()
+    assert not app.toggle("log").value and "upper" not in app.query_params

@@ -5,8 +5,7 @@ import pytest
 import cp4gen
 from cp4gen import Forecasts
 from cp4gen.plots.theme import number, percent
-from cp4gen.ui import cache
-from cp4gen.ui.sources import GENERATOR_TITLES
+from cp4gen.ui.shell.sources import GENERATOR_TITLES
 
 
 def press(app, label):
@@ -23,7 +22,9 @@ def test_home_shows_the_numbers_that_the_api_gives(open_app, words):
 
 
 def test_the_page_admits_it_when_pcp_wins(open_app, words):
-    assert "as large as PCP's" in words(open_app(k=1))
+    study = cp4gen.Study(cp4gen.generate("modes-2d"), cp4gen.Recipe(k=1))
+    ratio = study.measure()["volume"] / study.pcp.measure()["volume"]
+    assert ratio > 2 and f"{number(ratio)} times as large as PCP's" in words(open_app(k=1))
     assert "CP4Gen is PCP" in words(open_app(k=30))
 
 
@@ -57,9 +58,9 @@ def test_nothing_is_refitted_when_alpha_the_case_or_k_changes(open_app, words, m
 
 def test_the_case_buttons_find_what_they_name(open_app):
     app = open_app(cases=200)
-    study = app.session_state["_study"]
-    sets = study.predictor().predict_set(study.parts.test)
-    misses = np.flatnonzero(~sets.contains(study.parts.test.observations)) + 1
+    study = cp4gen.Study(cp4gen.generate("modes-2d", 200))
+    sets = study.predictor.predict_set(study.test)
+    misses = np.flatnonzero(~sets.contains(study.test)) + 1
     assert [press(app, "Next miss").session_state["case"] for _ in range(2)] == misses[misses > 1][
         :2
     ].tolist()
@@ -77,12 +78,12 @@ def test_the_recommended_k_ignores_the_calibration_and_test_cases(open_app):
     assert recommended in (3, 4)
 
 
-def test_one_edited_cell_is_recomputed(open_app):
+def test_one_edited_cell_is_recomputed(open_app, study_of):
     data = cp4gen.generate("gaussian", 300, 10)
-    first = open_app(uploaded=data, k=1).session_state["_study"]
+    first = study_of(open_app(uploaded=data, k=1))
     members = data.ensembles.copy()
     members[first.parts.positions[2][0], 0, 0] += 10
-    second = open_app(uploaded=Forecasts(members, data.observations), k=1).session_state["_study"]
+    second = study_of(open_app(uploaded=Forecasts(members, data.observations), k=1))
     assert second.measure()["volume"] > 1.002 * first.measure()["volume"]
 
 
@@ -121,14 +122,7 @@ def test_a_link_with_nonsense_or_a_lost_upload_still_opens(open_app, words):
 
 def test_a_large_sweep_arrives_in_parts_and_says_what_it_left_out(open_app, words, monkeypatch):
     monkeypatch.setattr("cp4gen.evaluation.sweep._WAVE_SECONDS", 0.01)
-    monkeypatch.setattr("cp4gen.ui.sweeps.PATIENCE", 1e-9)
+    monkeypatch.setattr("cp4gen.ui.widgets.sweeps.PATIENCE", 1e-9)
     shown = words(open_app(data="Moons (1-d)", cases=6000, members=70))
     assert "averaged over 2,000" in shown
     assert "values of K are swept" in shown
-
-
-def test_the_cache_stays_within_its_budget(monkeypatch):
-    monkeypatch.setattr(cache, "_entries", type(cache._entries)(5_000_000, lambda entry: entry[1]))
-    for i in range(20):
-        cache.cached(i, lambda: {"view": np.zeros(125_000)[:5]})
-    assert [i for i in range(20) if cache.peek(i)] == [16, 17, 18, 19]

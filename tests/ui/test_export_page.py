@@ -8,11 +8,11 @@ import cp4gen
 from cp4gen._saving import dumps
 from cp4gen.calibration.feature_map import FeatureMap
 from cp4gen.calibration.risk_predictor import RiskPredictor
-from cp4gen.export.report import report_html
 from cp4gen.methods import METHODS
 from cp4gen.schema import Schema
-from cp4gen.ui.export_job import Calibration, Cases, Job
-from cp4gen.ui.export_report import sections
+from cp4gen.ui.export.job import Job
+from cp4gen.ui.export.report import report
+from cp4gen.ui.shell.dataset import Dataset
 
 SMALL = {"cases": 150, "members": 6}
 
@@ -33,17 +33,17 @@ def own_file(split=False):
     return (table.assign(split=["calibration", "test"] * 50) if split else table).to_csv(index=False)
 
 
-def check_script(app, capsys, method=None):
+def check_script(app, capsys, study):
     """Run the script that the page shows, and compare it with what the pages show."""
-    study = app.session_state["_study"]
-    exec(app.code[0].value, made := {})
-    printed = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
-    row = study.measure(method)
-    assert printed == pytest.approx([row["coverage"], row["volume"], row["complexity"]], rel=1e-12)
-    assert made["predictor"].threshold == study.threshold(method)
-    shown = app.dataframe[0].value.filter(regex="_(low|high)$").to_numpy()
-    np.testing.assert_allclose(made["bounds"].reshape(len(made["bounds"]), -1)[:50], shown)
-    return made
+    assert len(app.code[0].value.splitlines()) <= 8
+    exec(app.code[0].value, {})
+    printed = capsys.readouterr().out
+    assert str(study.measure()) in printed and study.sweep().to_string(index=False) in printed
+    shown, written = (
+        each.filter(regex="_(low|high)$") for each in (app.dataframe[0].value, pd.read_csv("bounds.csv"))
+    )
+    np.testing.assert_allclose(written[:50], shown)
+    return written
 
 
 @pytest.mark.parametrize(
@@ -56,15 +56,16 @@ def check_script(app, capsys, method=None):
         {"cases": 6000, "members": 2},
     ],
 )
-def test_the_script_repeats_the_numbers(link, open_app, capsys, tmp_path, monkeypatch):
+def test_the_script_repeats_the_numbers(link, open_app, capsys, tmp_path, monkeypatch, study_of):
     app = open_app("export", **link)
     monkeypatch.chdir(tmp_path)
-    made, study = check_script(app, capsys), app.session_state["_study"]
-    assert made["sweep"].set_index("k")["coverage"][study.plain.k] == study.measure(study.plain)["coverage"]
+    check_script(app, capsys, study_of(app))
 
 
 @pytest.mark.parametrize("split", [False, True])
-def test_the_script_repeats_an_upload_on_the_log_scale(split, open_app, capsys, tmp_path, monkeypatch):
+def test_the_script_repeats_an_upload_on_the_log_scale(
+    split, open_app, capsys, tmp_path, monkeypatch, study_of
+):
     app = give(
         open_app("export", log="true", split="By whole groups"), "sidebar", "it's.csv", own_file(split)
     )
@@ -72,7 +73,7 @@ def test_the_script_repeats_an_upload_on_the_log_scale(split, open_app, capsys, 
     app.selectbox(key="export_calibration").set_value("PCP").run()
     monkeypatch.chdir(tmp_path)
     (tmp_path / "it's.csv").write_text(own_file(split))
-    assert len(check_script(app, capsys, app.session_state["_study"].pcp)["new_sets"]) == 5
+    assert len(check_script(app, capsys, study_of(app).pcp)) == 5
 
 
 def test_a_typed_point_is_tested_in_the_data_s_own_units(open_app, words):
@@ -81,7 +82,7 @@ def test_a_typed_point_is_tested_in_the_data_s_own_units(open_app, words):
     for value, verdict in (
         (high - 0.01, "is inside the set"),
         (high + 0.01, "is outside the set"),
-        (-1, "no negative"),
+        (-0.5, "is outside the set"),
     ):
         assert verdict in words(app.number_input(key="point-0").set_value(value).run())
 
@@ -120,14 +121,14 @@ def test_a_file_of_new_cases(open_app):
     assert app.dataframe[0].value["site"].tolist() == ["07"]
 
 
-def test_the_report_keeps_text_as_text(open_app):
+def test_the_report_keeps_text_as_text():
     names = ["</script><b>x</b>", "![x](y) $x$"]
     made = cp4gen.generate("modes-2d", **SMALL)
     labels = pd.DataFrame({names[0]: [names[0]] * len(made)})
     data = cp4gen.Forecasts(made.ensembles, made.observations, outputs=names, labels=labels)
-    study = open_app("export", uploaded=data).session_state["_study"]
-    job = Job(study, Calibration(study.predictor(), study.method, ""), Cases(data, "data", 0))
-    body = report_html(names[0], sections(job, [{"k": 3} | study.measure()], names[0])).split("</head>")[-1]
+    study = cp4gen.Study(data)
+    job = Job(study, study.predictor, None, Dataset("", data, "data"))
+    body = report(job, study, names[0], [{"k": 3} | study.measure()], names[0]).split("</head>")[-1]
     assert "<b>x</b>" not in body
     assert html.escape(names[0]) in body
     assert f"{study.measure()['coverage']:.1%}" in body
@@ -154,8 +155,8 @@ def test_a_case_on_screen_has_the_set_that_is_downloaded(conditional):
         predictor = cp4gen.ConditionalConformal(method).conformalize(
             known, features=FeatureMap("linear", ("x",))
         )
-    job = Job(None, Calibration(predictor, None, ""), Cases(new, "", new.digest))
+    job = Job(cp4gen.Study(known), predictor, "cal.json", Dataset("", new, "data"))
     expected = predictor.predict_set(new).bounds()
-    np.testing.assert_allclose(job.preview().bounds, expected[:50])
+    np.testing.assert_allclose(job.predict(0, 50).bounds, expected[:50])
     for case in (0, 49, 50, 129):
-        np.testing.assert_allclose(job.one(case)[0].bounds[0], expected[case])
+        np.testing.assert_allclose(job.predict(case, case + 1).bounds[0], expected[case])

@@ -9,16 +9,16 @@ def press(app, label):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_the_answer_waits_for_a_guess_and_the_explorer_takes_the_settings(open_app, words, lesson):
+def test_the_answer_waits_for_a_guess_and_the_explorer_takes_the_settings(open_app, words, lesson, study_of):
     scene, app = LESSONS[lesson].scene(), open_app("learn", lesson=lesson, tuned="true", cases=100)
     assert app.header[0].value == LESSONS[lesson].question
     assert "chart-lesson" in [element.key for element in app.get("bidi_component")]
     assert scene.takeaway not in words(app)
     assert scene.takeaway in words(press(app, scene.answer))
     assert any("As you guessed" in each.value for each in app.markdown)
-    study = press(app, "Open in the explorer").session_state["_study"]
+    study = study_of(press(app, "Open in the explorer"))
     assert not app.exception
-    assert (study.dataset.data.digest, study.method) == (scene.setup.data.digest, scene.setup.method)
+    assert study.key == scene.setup.study.key
 
 
 def test_the_explorer_shows_a_lessons_own_numbers(open_app, words):

@@ -1,0 +1,44 @@
+"""From a command's file and flags to its study."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from cp4gen.cli.options import read_file, with_outcomes
+from cp4gen.errors import InputError
+from cp4gen.export.tables import scale_name
+from cp4gen.forecasts import Forecasts
+from cp4gen.methods.cp4gen import NUGGET
+from cp4gen.study.recipe import Recipe
+from cp4gen.study.study import Study
+
+TUNING_SHARE = 0.2
+# Without --recipe the commands do as the library does: they scale nothing, and measure every case.
+_OWN = Recipe(k=None, nugget=NUGGET, scale=False, quick=False)
+_SETTINGS = "method", "k", "fitter", "alpha", "scale", "seed", "order", "groups"
+
+
+def recipe_and_data(file: Path, options: dict[str, Any]) -> tuple[Recipe, Forecasts]:
+    """The flags that were typed override the recipe. The other options are keywords of `read`."""
+    source = click.get_current_context().get_parameter_source
+    typed = {name: value for name, value in options.items() if source(name) is not ParameterSource.DEFAULT}
+    recipe = Recipe.load(saved) if (saved := typed.pop("recipe", None)) else _OWN
+    settings = {name: typed.pop(name) for name in _SETTINGS if name in typed}
+    if "method" in settings:
+        settings |= {"fitter": "kmeans", "tuned_for": None}
+    return recipe.replace(**settings), with_outcomes(read_file(file, typed, recipe.reading), recipe)
+
+
+def study_of(data: Forecasts, recipe: Recipe) -> Study:
+    study = Study(data, recipe)
+    untunable = recipe.tuning and len(study.tuning) < 2
+    if untunable or not len(study.calibration) or (recipe.test and not len(study.test)):
+        remedy = "Give more cases, or fix K and leave out --scale" if recipe.tuning else "Give more cases"
+        raise InputError(f"There are {len(data)} cases with an outcome, too few to split. {remedy}.")
+    return study
+
+
+def scale_of(study: Study) -> str:
+    return "log1p" if study.data.log_scale else scale_name(study.parts.space.transforms)

@@ -1,0 +1,42 @@
+"""From a recipe to its method. Whatever is chosen here, is chosen on the tuning cases alone."""
+
+from collections.abc import Callable
+from functools import partial
+
+from cp4gen.calibration.ranks import cases_needed
+from cp4gen.errors import InputError
+from cp4gen.evaluation.sweep import recommended_k
+from cp4gen.methods import METHODS
+from cp4gen.sets import Method
+from cp4gen.study.fits import Fits
+from cp4gen.study.recipe import Recipe
+from cp4gen.study.sweeps import ks_of, sweep
+
+Progress = Callable[[float], object] | None
+
+
+def has_k(recipe: Recipe) -> bool:
+    return recipe.tuned_for is not None or "k" in METHODS[recipe.method].parameters
+
+
+def method_at(fits: Fits, recipe: Recipe, k: int) -> Method:
+    if recipe.tuned_for is not None:
+        return fits.tuned(recipe.tuned_for, k)
+    scale = fits.parts.scale if recipe.scale else None
+    method = METHODS[recipe.method](k, scale, fitter=recipe.fitter, nugget=recipe.nugget)
+    return fits.parts.space.wrap(fits.corrected(method) if recipe.corrected else method)
+
+
+def chosen_k(fits: Fits, recipe: Recipe, progress: Progress = None) -> int:
+    """The recipe's K, or else tuning's winner or the smallest K that does about best."""
+    if recipe.tuned_for is not None:
+        winner = fits.tuning(recipe.tuned_for, progress=progress)
+        return recipe.k or winner.k
+    if recipe.k or not has_k(recipe):
+        return recipe.k or 1
+    if (cases := len(fits.parts.tuning)) < (needed := cases_needed(recipe.alpha)):
+        raise InputError(f"Choosing K needs {needed} tuning cases, not {cases}. Give K with `k`.")
+    rows = sweep(
+        fits, partial(method_at, fits, recipe), ks_of(fits), recipe.alpha, "tuning", progress=progress
+    )
+    return recommended_k({int(row["k"]): row["volume"] for row in rows}) or 1

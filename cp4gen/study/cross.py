@@ -1,0 +1,89 @@
+"""CV+ or Jackknife+ beside split conformal, with a forest on the same rows of a table."""
+
+import dataclasses
+
+import numpy as np
+import pandas as pd
+
+from cp4gen._arrays import Floats
+from cp4gen.calibration.cross import CrossConformal, CrossPredictor
+from cp4gen.calibration.cross_sets import CrossSets
+from cp4gen.calibration.predictor import scores_of
+from cp4gen.calibration.ranks import conformal_rank, conformal_threshold
+from cp4gen.datasets.forest import Examples, ForestSampler
+from cp4gen.errors import InputError
+from cp4gen.methods import Bounded
+from cp4gen.sets import Method, NestedSets, PredictionSets
+from cp4gen.sets.transforms import to_working
+from cp4gen.study.choosing import Progress
+from cp4gen.study.fits import Fits
+from cp4gen.study.store import kept
+
+LEAST_ROWS, _MOST_TEST_ROWS, _MOST_MEMBERS = 10, 300, 100
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class CrossExperiment:
+    """What `Study.cross_conformal` fitted, ready for any alpha. All is in working units.
+
+    Attributes
+    ----------
+    X, y : array
+        The test rows.
+    members, nested, scores
+        Split conformal's members and nested sets for them, and its calibration scores.
+    predictor, cross
+        The cross-conformal predictor, and its sets for the test rows.
+    """
+
+    X: Floats
+    y: Floats
+    members: Floats
+    nested: NestedSets
+    scores: Floats
+    predictor: CrossPredictor
+    cross: CrossSets
+
+    def sets(self, alpha: float) -> tuple[PredictionSets, CrossSets]:
+        """The test rows' sets by split conformal, and by cross conformal."""
+        rows = sum(map(len, self.cross.scores))
+        cross = dataclasses.replace(self.cross, needed=rows + 1 - conformal_rank(rows, alpha))
+        return self.nested.at(conformal_threshold(self.scores, alpha)), cross
+
+    def table(self, alpha: float) -> pd.DataFrame:
+        """The `coverage`, mean `volume`, `median_volume` and number of `fits` of "split" and "cross"."""
+        rows = []
+        split, cross = self.sets(alpha)
+        for sets, fits in (split, 1), (cross, len(cross.nested)):
+            volumes = sets.rough_volume().values
+            rows.append((sets.contains(self.y).mean(), volumes.mean(), np.median(volumes), fits))
+        return pd.DataFrame(rows, ["split", "cross"], ["coverage", "volume", "median_volume", "fits"])
+
+
+def rows_tested(rows: int) -> int:
+    return min(rows // 3, _MOST_TEST_ROWS)
+
+
+@kept
+def experiment(
+    fits: Fits, table: Examples, method: Method, rows: int, cv: int | str, *, progress: Progress = None
+) -> CrossExperiment:
+    parts, tested = fits.parts, rows_tested(len(table.y))
+    if not LEAST_ROWS <= rows <= len(table.y) - tested:
+        raise InputError(
+            f"Learn from {LEAST_ROWS} to {len(table.y) - tested} of the table's rows, not {rows}."
+        )
+    order = np.random.default_rng(parts.splitting.seed).permutation(len(table.y))[: tested + rows]
+    X, y = table.X[order], to_working(table.y[order], parts.space.transforms)
+    if (limits := parts.space.working_limits) is not None:
+        method = Bounded(method, *limits.T)
+    size, half = min(parts.data.ensembles.shape[1], _MOST_MEMBERS), (tested + len(y)) // 2
+    # Small leaves hold so few different outcomes that clusters of the members would be degenerate.
+    leaf = int(np.clip(rows // 12, 5, 25))
+    forest = ForestSampler(leaf=leaf).fit(X[tested:half], y[tested:half])
+    scores = scores_of(method, forest.sample(X[half:], size), y[half:])
+    members = forest.sample(X[:tested], size)
+    procedure = CrossConformal(ForestSampler(leaf=leaf), method, cv=cv, members=size)
+    predictor = procedure.fit_conformalize(X[tested:], y[tested:], progress)
+    cross = predictor.predict_set(X[:tested])
+    return CrossExperiment(X[:tested], y[:tested], members, method.fit(members), scores, predictor, cross)

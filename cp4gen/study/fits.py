@@ -1,0 +1,140 @@
+"""The data in its three parts, and each method's fit of each part: made once, and free of alpha."""
+
+import dataclasses
+import time
+from collections.abc import Callable, Hashable, Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from cp4gen._arrays import Floats, Ints, spaced
+from cp4gen.evaluation.scored_split import ScoredSplit
+from cp4gen.forecasts import Forecasts, has_outcome, outcomes_of
+from cp4gen.methods import correct_bias
+from cp4gen.methods.space import Space
+from cp4gen.sets import Method, NestedSets
+from cp4gen.study.splitting import Splitting, given_test
+from cp4gen.study.store import Store, kept
+from cp4gen.tuning.search import Tuning, tune
+
+Part = Literal["tuning", "calibration", "test"]
+# For each part, a quicker way to the fit that the method itself would give.
+Shortcuts = Mapping[Part, Callable[[], NestedSets]]
+
+# A quick study averages volumes over at most this many cases, and fewer where a case is large.
+_MOST_MEASURED, _MEASURED_VALUES = 2000, 600_000
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Parts:
+    """All in the data's units, but for `scale`. `positions` say where the parts' cases are in `observed`."""
+
+    data: Forecasts
+    observed: Forecasts
+    splitting: Splitting
+    space: Space
+    positions: tuple[Ints, ...]
+    tuning: Forecasts
+    calibration: Forecasts
+    test: Forecasts
+    new: Forecasts
+    scale: tuple[float, ...]
+
+    @classmethod
+    def of(cls, data: Forecasts, splitting: Splitting, space: Space) -> "Parts":
+        space.working(data)  # refuses what the transforms or the limits rule out
+        observed = data.observed()
+        positions = splitting.positions(observed)
+        tuning, calibration, test = (observed[cases] for cases in positions)
+        scale = tuple(space.working(tuning).scale().tolist())
+        new = data[~has_outcome(data)] if len(observed) else data
+        return cls(data, observed, splitting, space, positions, tuning, calibration, test, new, scale)
+
+    @property
+    def key(self) -> Hashable:
+        return self.data.digest, self.splitting, self.space
+
+    @property
+    def can_calibrate(self) -> bool:
+        return bool(len(self.calibration) and len(self.test))
+
+    def __getitem__(self, part: Part) -> Forecasts:
+        return {"tuning": self.tuning, "calibration": self.calibration, "test": self.test}[part]
+
+
+class Fit(NamedTuple):
+    """A part's nested sets, its outcomes' scores, and the seconds that both took."""
+
+    nested: NestedSets
+    scores: Floats
+    seconds: float
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Fits:
+    """Whatever is computed from the parts is kept in `store`, for every study that shares them."""
+
+    parts: Parts
+    store: Store
+    quick: bool
+
+    @property
+    def key(self) -> Hashable:
+        return self.parts.key, self.quick
+
+    @kept
+    def fit(self, method: Method, part: Part, *, shortcuts: Shortcuts | None = None) -> Fit:
+        return self._fit(method, part, shortcuts)
+
+    @kept
+    def sampled(self, method: Method, part: Part, *, shortcuts: Shortcuts | None = None) -> ScoredSplit:
+        """With the measured cases' sets. The tuning cases calibrate themselves."""
+        cases = self.measured_cases(part)
+        whole = len(cases) == len(self.parts[part])
+        # A sweep of large data would push everything else out of the store.
+        fit = self.fit if whole or shortcuts is None else self._fit
+        last = fit(method, part, shortcuts=shortcuts)
+        first = last if part == "tuning" else fit(method, "calibration", shortcuts=shortcuts)
+        nested = last.nested if whole else last.nested[cases]
+        return ScoredSplit(first.scores, last.scores, nested, len(self.parts.scale))
+
+    @kept
+    def measure(
+        self, method: Method, alpha: float, part: Part, *, shortcuts: Shortcuts | None = None
+    ) -> dict[str, float]:
+        return self.sampled(method, part, shortcuts=shortcuts).measure(alpha)
+
+    def measured_cases(self, part: Part = "test") -> Ints:
+        """The cases that volume and complexity are averaged over."""
+        count, members, d = self.parts[part].ensembles.shape
+        most = int(np.clip(_MEASURED_VALUES // (members * d**2), 50, _MOST_MEASURED))
+        return spaced(count, most if self.quick else count)
+
+    @kept
+    def tuning(self, alpha: float, *, progress: Callable[[float], object] | None = None) -> Tuning:
+        transform, lower, upper = dataclasses.astuple(self.parts.space)
+        return tune(
+            self.parts.tuning, alpha, progress=progress, transform=transform, lower=lower, upper=upper
+        )
+
+    @kept
+    def tuned(self, alpha: float, k: int) -> Method:
+        return self.tuning(alpha).at(k)
+
+    @kept
+    def corrected(self, method: Method) -> Method:
+        """For a method in working units."""
+        return correct_bias(method, self.parts.space.working(self.parts.tuning))
+
+    def _fit(self, method: Method, part: Part, shortcuts: Shortcuts | None) -> Fit:
+        cases = self.parts[part]
+        if not shortcuts:
+            method.fit(cases.ensembles[:0])  # loads the kernels, off the clock
+        start = time.perf_counter()
+        nested = shortcuts[part]() if shortcuts else method.fit(cases.ensembles)
+        return Fit(nested, nested.score(outcomes_of(cases)), time.perf_counter() - start)
+
+
+@kept
+def names_its_test(fits: Fits) -> bool:
+    return given_test(fits.parts.observed) is not None

@@ -1,0 +1,87 @@
+"""Sweeps over K, fitted a wave at a time so that a page can draw as results arrive."""
+
+import dataclasses
+import math
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from cp4gen._parallel import run_all
+from cp4gen.evaluation.sweep import k_grid, waves
+from cp4gen.methods.cp4gen import CP4Gen, Series, warn_if_nugget_dominates
+from cp4gen.methods.wrapping import core_of
+from cp4gen.sets import Method
+from cp4gen.study.fits import Fits, Part
+from cp4gen.study.store import is_kept, kept
+
+Row = dict[str, float]
+MOST_KS = 30
+_FULL_GRID, _COARSE_GRID, _LARGE_VALUES = 60, 16, 1_500_000
+
+
+def ks_of(fits: Fits) -> list[int]:
+    """Every K, or a coarser grid where the members are many or the data is large."""
+    n, members, d = fits.parts.observed.ensembles.shape
+    if fits.quick and n * members * d * d > _LARGE_VALUES:
+        return k_grid(members, _COARSE_GRID)
+    return k_grid(members, _FULL_GRID if fits.quick and members <= _FULL_GRID else MOST_KS)
+
+
+def sweep(
+    fits: Fits,
+    family: Callable[[int], Method],
+    ks: Sequence[int],
+    alpha: float,
+    part: Part = "test",
+    patience: float = math.inf,
+    progress: Callable[[float], object] | None = None,
+) -> list[Row]:
+    """A row for each K that is ready after about `patience` seconds of fitting. Call again for more."""
+    start, methods = time.monotonic(), {k: family(k) for k in ks}
+    rows = {
+        k: _row(fits, k, m, alpha, part, {})
+        for k, m in methods.items()
+        if is_kept(Fits.measure, fits, m, alpha, part)
+    }
+    fitted = [k for k in ks if k not in rows and is_kept(Fits.sampled, fits, methods[k], part)]
+    size = len(fits.measured_cases(part)) * len(fits.parts.scale)
+
+    def measure(wave: Iterable[int], series: dict[Part, Series], seconds: float) -> None:
+        jobs = [(fits, k, methods[k], alpha, part, series) for k in wave]
+        rows.update({int(row["k"]): row for row in run_all(_row, jobs, seconds + 2e-7 * size * sum(wave))})
+
+    measure(fitted, {}, 0)
+    if (missing := [k for k in ks if k not in rows]) and patience > 0:
+        core, series = core_of(methods[missing[0]]), dict[Part, Series]()
+        if isinstance(core, CP4Gen) and fits.parts.space.wrap(core) == methods[missing[0]]:
+            used: list[Part] = [part] if part == "tuning" else ["calibration", part]
+            series = {each: _series(fits, dataclasses.replace(core, k=1), each, tuple(ks)) for each in used}
+
+        def seconds(k: int) -> float:
+            return (
+                sum(each.seconds(k) for each in series.values())
+                or 2e-8 * k * fits.parts.observed.ensembles.size
+            )
+
+        for wave in waves(missing, seconds):
+            measure(wave, series, sum(map(seconds, wave)))
+            if progress:
+                progress(len(rows) / len(ks))
+            if time.monotonic() - start > patience:
+                break
+    return [rows[k] for k in ks if k in rows]
+
+
+@kept
+def _series(fits: Fits, method: CP4Gen, part: Part, ks: tuple[int, ...]) -> Series:
+    members = fits.parts.space.working(fits.parts[part]).ensembles
+    warn_if_nugget_dominates(method, members)
+    return Series(method, members, list(ks))
+
+
+def _row(fits: Fits, k: int, method: Method, alpha: float, part: Part, series: dict[Part, Series]) -> Row:
+    shortcuts = {
+        each: partial(lambda ready: fits.parts.space.wrap_fit(ready.fit(k)), ready)
+        for each, ready in series.items()
+    }
+    return {"k": k} | fits.measure(method, alpha, part, shortcuts=shortcuts or None)

@@ -1,0 +1,61 @@
+"""The table of methods over repeated splits."""
+
+import html
+import math
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from cp4gen.evaluation.compare import ORACLE
+from cp4gen.plots.theme import method_colour, number, percent
+
+_STYLE = """<style>
+.cp-table { overflow-x: auto; font-variant-numeric: tabular-nums; }
+.cp-table table { width: 100%; border-collapse: collapse; font-size: 0.93rem; }
+.cp-table :is(th, td) {
+  padding: 0.2rem 0.6rem; text-align: left; white-space: nowrap; line-height: 1.35;
+  border-bottom: 1px solid color-mix(in srgb, currentColor 13%, transparent);
+}
+.cp-table thead th { font-size: 0.85rem; font-weight: 600; }
+.cp-table tbody th { font-weight: 600; box-shadow: inset 4px 0 var(--method); padding-left: 0.75rem; }
+.cp-table small { font-size: 0.8rem; font-weight: 400; opacity: 0.65; }
+</style>"""
+
+
+def show_table(table: pd.DataFrame, size: str, notes: dict[str, str]) -> None:
+    """`table` is `Comparison.table()`, shown from the smallest sets up. `notes` follow the methods' names."""
+    columns: dict[str, tuple[str, Callable[[float], str]]] = {
+        "coverage": ("Coverage", percent),
+        "volume": (f"Mean {size}", number),
+        "median_volume": ("Median", number),
+        "complexity": ("Pieces", number),
+        "empty": ("Empty sets", percent),
+    }
+    titles = ["Method", *(title for title, _ in columns.values()), "Time a case"]
+    order = sorted(table.index, key=lambda name: (name == ORACLE, table["volume"][name]))
+    rows = (
+        f'<tr><th scope="row" style="--method:{method_colour(name)}">{html.escape(name)} '
+        f"<small>{html.escape(notes.get(name, ''))}</small></th>"
+        + "".join(f"<td>{_cell(row, key, write)}</td>" for key, (_, write) in columns.items())
+        + f"<td>{_duration(row['seconds'])}</td></tr>"
+        for name, row in table.loc[order].to_dict("index").items()
+        if isinstance(name, str)
+    )
+    head = "".join(f'<th scope="col">{html.escape(title)}</th>' for title in titles)
+    content = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
+    st.html(_STYLE)
+    st.html(f'<div class="cp-table"><table>{content}</table></div>')
+
+
+def _cell(row: dict[Any, float], key: str, write: Callable[[float], str]) -> str:
+    low, high = write(row[f"{key}_low"]), write(row[f"{key}_high"])
+    return write(row[key]) + (f" <small>{low.removesuffix('%')}–{high}</small>" if low != high else "")
+
+
+def _duration(seconds: float) -> str:
+    if math.isnan(seconds):
+        return "–"
+    value, unit = (1e6 * seconds, "µs") if seconds < 1e-3 else (1e3 * seconds, "ms")
+    return f"{float(f'{value:.2g}'):,g} {unit}"

@@ -1,0 +1,85 @@
+"""The Diagnose page's view of cases in order."""
+
+import streamlit as st
+
+from cp4gen.evaluation.diagnostics.exchangeability import Exchangeability
+from cp4gen.plots import theme
+from cp4gen.plots.diagnostics import Strata, draw_differences, draw_strata, draw_wealth
+from cp4gen.study.drift import LEVEL, Drift, Order
+from cp4gen.study.store import kept
+from cp4gen.study.study import Study
+from cp4gen.ui.diagnose.groups import date_columns
+from cp4gen.ui.widgets import controls
+from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.notices import is_random
+from cp4gen.ui.widgets.text import aside, lead
+
+_FILE, _SPLIT = "(order in the file)", "(calibration, then test)"
+
+
+def show(study: Study) -> None:
+    with controls.row():
+        name, order = _choose_order(study)
+    found = _drift(study, order)
+    _verdict(study, found.checks)
+    colour = theme.method_colour(study.method.name)
+    colours = [theme.method_colour(method) for method in ("PCP", "CP4Gen")]
+    by = f"by {name}" if isinstance(order, str) else "in order"
+    left, right = st.columns(2)
+    half = "max(220px, 50vh - 165px)"
+    with left:
+        figure = draw_wealth(found.checks, colours, f"calibration and test cases, {by}")
+        chart(figure, "wealth", half, label="The wealth of a bet against exchangeability")
+    with right:
+        figure = draw_differences(
+            found.differences, "Covered less expected", f"test cases, {by}", "running sum ÷ cases", colour
+        )
+        chart(figure, "differences", half, label="Cumulative differences of covered and missed cases")
+    across = f"{name}, from" if isinstance(order, str) else "test cases, in order"
+    figure = draw_strata(
+        [Strata(found.periods, "coverage, 95% interval", colour)], study.alpha, "Coverage over time", across
+    )
+    chart(figure, "periods", half, label="Coverage in each period")
+    aside(
+        "A falling stretch of the running sum is a run of misses. Its p-values: "
+        + ", ".join(f"{test} {p_value(p)}" for test, p in found.differences.p_values.items())
+        + ". Cases with the same time are taken in random order."
+    )
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.2g}" if p < 0.1 else f"{p:.2f}"
+
+
+def _verdict(study: Study, checks: dict[str, Exchangeability]) -> None:
+    fired = [check.fired_at + 1 for check in checks.values() if check.fired_at is not None]
+    total = len(study.calibration) + len(study.test)
+    if not fired:
+        lead(
+            f"No sign of drift: the exchangeability check stays quiet over {total:,} cases.",
+            "It bets that errors run high or low for a while. Silence is no proof"
+            + (", least of all with so few cases." if total < 100 else "."),
+        )
+        return
+    remedy = "Calibrate on recent cases, or make the threshold depend on what changes (Remedy)."
+    if is_random(study.fits):
+        remedy = "The random split hides this. Split in time order to see what later cases would get."
+    lead(
+        f"The errors drift: the exchangeability check fires at case {min(fired):,} of {total:,}, so the "
+        "guarantee may not hold for new cases.",
+        f"Chance alone does that at most {LEVEL:.0%} of the time. {remedy}",
+    )
+
+
+def _choose_order(study: Study) -> tuple[str, Order]:
+    """The first option is the order that other pages' warning checks."""
+    times = date_columns(study.fits)
+    orders: list[Order] = [*([] if is_random(study.fits) else [study.parts.splitting.order]), *times, True]
+    options = {order if isinstance(order, str) else _FILE if order else _SPLIT: order for order in orders}
+    name = controls.menu("Take the cases in the order of", list(options), "sequence")
+    return name, options[name]
+
+
+@kept
+def _drift(study: Study, order: Order) -> Drift:
+    return study.drift(order)

@@ -1,0 +1,161 @@
+"""The Diagnose page's view of coverage within groups of test cases."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cp4gen._arrays import Bools
+from cp4gen._words import counted
+from cp4gen.calibration.variables import summary_names, variable
+from cp4gen.evaluation import diagnostics
+from cp4gen.evaluation.diagnostics.strata import as_groups, binned, periods, time_columns
+from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.plots import theme
+from cp4gen.plots.diagnostics import Strata, draw_strata
+from cp4gen.plots.theme import percent
+from cp4gen.study.fits import Fits
+from cp4gen.study.store import kept
+from cp4gen.study.study import Study
+from cp4gen.ui.widgets import controls
+from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.controls import LINKED
+from cp4gen.ui.widgets.text import aside, lead
+
+SIZE, SLAB, WET_DRY = "set size", "worst slab of all features", "outcome of {}: zero or not"
+MOST_GROUPS = 100
+_OTHERS = "(all others)"
+_Grouping = Callable[[int], "pd.Categorical[str]"]
+
+
+def show(study: Study) -> None:
+    covered, groupings = study.covered, _groupings(study)
+    options = list(groupings)
+    options.insert(options.index(SIZE) + 1, SLAB)
+    with controls.row():
+        by = controls.menu("Group the test cases by", options, "by")
+        fixed = by == SLAB or by.endswith("zero or not") or by in category_columns(study.fits)
+        bins = st.number_input("Bins", 2, 20, 5, key="bins", width=130, disabled=fixed, **LINKED)
+    footnote = "The promise is about all cases together. Remedy extends it to groups known in advance."
+    if by == SLAB:
+        covered, groups, footnote = _slab(study)
+    else:
+        groups = groupings[by](bins)
+    if by.startswith("outcome of "):
+        footnote = (
+            "No method can promise coverage for a range of the outcome, which is not known in advance: rare "
+            "outcomes are the ones missed. Remedy can use the ensemble mean in its place."
+        )
+    table = diagnostics.coverage_by(covered, groups, study.alpha, len(study.calibration))
+    if _OTHERS in set(table["group"]):
+        footnote += f" Only the {MOST_GROUPS - 1} largest groups are shown apart."
+    lead(*(_slab_verdict(table) if by == SLAB else _verdict(table, study.alpha)))
+    strata = Strata(table, "coverage, 95% interval", theme.method_colour(study.method.name))
+    figure = draw_strata([strata], study.alpha, f"{study.method.name} on the test cases", by)
+    chart(figure, "groups", "max(320px, 100vh - 350px)", label="Coverage in each group")
+    aside(footnote)
+
+
+def _verdict(table: pd.DataFrame, alpha: float) -> tuple[str, str]:
+    short = table[table["short"]]
+    worst = (short if len(short) else table).sort_values("coverage").iloc[0]
+    overall = np.average(table["coverage"], weights=table["cases"])
+    where = (
+        f"{percent(worst['coverage'])} in the group “{worst['group']}” ({counted(worst['cases'], 'case')})"
+    )
+    if len(short):
+        note = f"{len(short)} of {counted(len(table), 'group')} fell further short than chance explains."
+        return f"Coverage is {percent(overall)} overall, but only {where}.", note
+    return (
+        f"No group falls further below {1 - alpha:.0%} than chance explains.",
+        f"The lowest is {where}.",
+    )
+
+
+def _slab_verdict(table: pd.DataFrame) -> tuple[str, str]:
+    slab = table.iloc[0]
+    cases = counted(slab["cases"], "held-out case")
+    return (
+        f"Coverage is {percent(slab['coverage'])} {slab['group']}, on {cases}.",
+        "That is lower than chance explains." if slab["short"] else "Chance can explain that.",
+    )
+
+
+@kept
+def date_columns(fits: Fits) -> list[str]:
+    return time_columns(fits.parts.observed)
+
+
+@kept
+def category_columns(fits: Fits) -> list[str]:
+    """Labels that are not dates, and features with only a few values."""
+    data, times = fits.parts.observed, date_columns(fits)
+    labels = [str(name) for name, count in data.labels.nunique().items() if count > 1 and name not in times]
+    return labels + [str(name) for name, count in data.features.nunique().items() if 1 < count <= 12]
+
+
+def number_columns(data: Forecasts) -> list[str]:
+    """Features that vary, and the ensemble's summaries."""
+    varied = [str(name) for name, count in data.features.nunique().items() if count > 1]
+    return list(dict.fromkeys([*varied, *summary_names(data)]))
+
+
+def _groupings(study: Study) -> dict[str, _Grouping]:
+    """The first is the default: wet against dry where many outcomes are zero, or else the set's size."""
+    test, outcomes = study.test, outcomes_of(study.test)
+    found: dict[str, _Grouping] = {}
+    for name, values in zip(test.outputs, outcomes.T, strict=True):
+        if 0.2 <= np.mean(values == 0) < 1:
+            found[WET_DRY.format(name)] = partial(_zero_or_not, values)
+    found[SIZE] = lambda bins: binned(_volumes(study), bins)
+    for name in category_columns(study.fits):
+        found[name] = partial(_largest_groups, test, name)
+    for name in date_columns(study.fits):
+        found[name] = partial(periods, test, name)
+    for name in number_columns(test):
+        found.setdefault(name, partial(_bins_of, test, name))
+    for name, values in zip(test.outputs, outcomes.T, strict=True):
+        found[f"outcome of {name}"] = partial(binned, values)
+    return found
+
+
+@kept
+def _volumes(study: Study) -> np.ndarray:
+    # Equal sets must not be told apart by rounding.
+    return study.sets.rough_volume().values.astype(np.float32)
+
+
+def _zero_or_not(values: np.ndarray, _: int) -> "pd.Categorical[str]":
+    return pd.Categorical.from_codes((values != 0).astype(int), pd.Index(["zero (dry)", "not zero (wet)"]))
+
+
+def _bins_of(data: Forecasts, name: str, bins: int) -> "pd.Categorical[str]":
+    return binned(variable(data, name), bins)
+
+
+def _largest_groups(data: Forecasts, name: str, _: int) -> "pd.Categorical[str]":
+    groups = pd.Series(as_groups(variable(data, name)))
+    counts = groups.value_counts()
+    if len(counts) <= MOST_GROUPS:
+        return pd.Categorical(groups)
+    return as_groups(groups.astype(str).where(groups.isin(counts.index[: MOST_GROUPS - 1]), _OTHERS))
+
+
+@kept
+def _slab(study: Study) -> tuple[Bools, "pd.Categorical[str]", str]:
+    test = study.test
+    # Ranks, so that a few huge values do not decide every direction.
+    ranks = pd.DataFrame({name: variable(test, name) for name in number_columns(test)}).rank()
+    slab = diagnostics.worst_slab(study.covered, ranks.apply(pd.to_numeric).fillna(len(test) / 2))
+    held_out = slab.held_out
+    groups = pd.Categorical.from_codes(
+        ~held_out["inside"].to_numpy() * 1, pd.Index(["in the worst slab", "outside the worst slab"])
+    )
+    words = (
+        "A search over the features and the ensemble's mean and spread found the worst-covered slab on "
+        f"a quarter of the test cases; the other {len(held_out):,} measure it here. It runs mostly "
+        f"along {slab.direction.abs().idxmax()}."
+    )
+    return held_out["covered"].to_numpy(), groups, words

@@ -1,0 +1,152 @@
+"""The Diagnose page's remedy: conditional conformal beside split conformal."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cp4gen._arrays import Floats
+from cp4gen._words import counted
+from cp4gen.calibration.conditional import ConditionalPredictor
+from cp4gen.calibration.feature_map import FeatureMap
+from cp4gen.calibration.ranks import cases_needed
+from cp4gen.calibration.variables import numbers, quantile_edges, variable
+from cp4gen.errors import InputError
+from cp4gen.evaluation import diagnostics
+from cp4gen.evaluation.diagnostics.strata import as_groups, binned
+from cp4gen.plots import theme
+from cp4gen.plots.diagnostics import Strata, draw_strata, draw_volumes
+from cp4gen.plots.theme import number, percent
+from cp4gen.study.store import kept
+from cp4gen.study.study import Study
+from cp4gen.ui.diagnose.groups import MOST_GROUPS, category_columns, number_columns
+from cp4gen.ui.widgets import controls, downloads
+from cp4gen.ui.widgets.chart import TALL, chart
+from cp4gen.ui.widgets.controls import LINKED
+from cp4gen.ui.widgets.text import Stat, aside, cards, lead, notice, size_word
+
+_KINDS = "Groups", "Linear", "Spline"
+_HINT = (
+    "Groups: one threshold for each group or bin. Linear: a straight-line function of the chosen columns. "
+    "Spline: a function of one column that bends at its knots."
+)
+_ONLY_KNOWN = (
+    "Only what is known at prediction time can be used, so never the outcome, nor a number with gaps."
+)
+
+
+def show(study: Study) -> None:
+    bar = controls.row()
+    with bar:
+        features = _choose(study)
+    with st.spinner("Solving for each test case's threshold…"):
+        predictor, thresholds, before, after = _calibrate(study, features)
+    with bar:
+        _offer(study, predictor)
+    test, column = study.test, features.columns[0]
+    lowest = int(before["coverage"].argmin())
+    lead(
+        f"In the group “{before['group'][lowest]}”, the worst covered, coverage goes from "
+        f"{percent(before['coverage'][lowest])} to {percent(after['coverage'][lowest])}.",
+        ""
+        if before["short"].any()
+        else "No group was clearly short before, so there is little to mend here.",
+    )
+    with st.container(key="whole"):
+        if (whole := np.flatnonzero(thresholds == np.inf)).size:
+            reason = predictor.reasons(test[whole[0]])[0]
+            notice(f"The set is the whole space for {counted(len(whole), 'test case')}. {reason}", "warning")
+    colour = theme.method_colour(study.method.name)
+    strata = [Strata(before, "before", theme.MUTED), Strata(after, "after", colour)]
+    titles = "Before: one threshold", "After: conditional conformal"
+    cards([(title, s.colour, _stats(study, s.table)) for title, s in zip(titles, strata, strict=True)])
+    left, right = st.columns(2)
+    with left:
+        figure = draw_strata(strata, study.alpha, "Coverage of the test cases", column)
+        chart(figure, "remedy", TALL, label="Coverage in each group, before and after")
+    with right:
+        figure = draw_volumes(strata, size_word(study), column)
+        chart(figure, "price", TALL, label="Volume in each group, before and after")
+    aside(
+        f"{predictor.guarantee}{'' if features.groups else ' The bins drawn carry no promise of their own.'}"
+    )
+
+
+def _choose(study: Study) -> FeatureMap:
+    parts = study.parts
+    kind = controls.switch("Let the threshold vary by", _KINDS, "remedy", hint=_HINT).lower()
+    gaps = [name for name, values in parts.observed.features.items() if not np.isfinite(values).all()]
+    numeric = [name for name in number_columns(parts.observed) if name not in gaps]
+    if kind == "linear":
+        chosen = st.multiselect(
+            "Columns",
+            numeric,
+            numeric[:1],
+            max_selections=6,
+            key="linear_in",
+            help=_ONLY_KNOWN,
+            width=460,
+            **LINKED,
+        )
+        return FeatureMap(kind, chosen or numeric[:1])
+    named = [] if kind == "spline" else category_columns(study.fits)
+    named = [name for name in named if variable(parts.observed, name).nunique() <= MOST_GROUPS]
+    options = list(dict.fromkeys([*numeric, *named]))
+    column = controls.menu("Column", options, "given", hint=_ONLY_KNOWN)
+    if column in named:
+        return FeatureMap("groups", column)
+    count = st.number_input(
+        "Knots" if kind == "spline" else "Bins", 2, 10, 4, key="pieces", width=130, **LINKED
+    )
+    # Edges and knots come from cases that do not calibrate, and need no outcomes.
+    values = numbers(parts.tuning if len(parts.tuning) >= 20 else parts.observed, column)
+    if kind == "groups":
+        return FeatureMap("bins", column, quantile_edges(values, count))
+    knots = np.unique(np.quantile(values, np.linspace(0.05, 0.95, count), method="nearest"))
+    return FeatureMap(kind, column, knots.tolist())
+
+
+@kept
+def _calibrate(
+    study: Study, features: FeatureMap
+) -> tuple[ConditionalPredictor, Floats, pd.DataFrame, pd.DataFrame]:
+    """The predictor, the test cases' thresholds, and each group's figures before and after."""
+    predictor, values = study.conditional(features), variable(study.test, features.columns[0])
+    thresholds, knots = predictor.thresholds(study.test), features.knots if features.kind == "bins" else None
+    groups = as_groups(values) if features.kind == "groups" else binned(values, 5, knots)
+    return (
+        predictor,
+        thresholds,
+        _measure(study, groups, study.threshold),
+        _measure(study, groups, thresholds),
+    )
+
+
+def _measure(study: Study, groups: "pd.Categorical[str]", thresholds: Floats | float) -> pd.DataFrame:
+    groups = groups.remove_unused_categories()
+    # A group with a threshold of its own rests on only its share of the calibration cases.
+    behind = len(study.calibration) // (len(groups.categories) if np.ndim(thresholds) else 1)
+    table = diagnostics.coverage_by(
+        study.scores() <= thresholds, groups, study.alpha, max(behind, cases_needed(study.alpha))
+    )
+    volumes = study.nested().at(thresholds).rough_volume().values
+    return table.assign(volume=np.bincount(groups.codes, volumes) / table["cases"])
+
+
+def _stats(study: Study, table: pd.DataFrame) -> list[Stat]:
+    coverage, volume = (np.average(table[name], weights=table["cases"]) for name in ("coverage", "volume"))
+    return [
+        Stat(percent(coverage), "coverage"),
+        Stat(percent(table["coverage"].min()), "lowest group"),
+        Stat(number(volume), f"mean {size_word(study)}"),
+    ]
+
+
+def _offer(study: Study, predictor: ConditionalPredictor) -> None:
+    cases = downloads.batches(study)
+    assert predictor.feature_map is not None
+    try:
+        predictor.feature_map.read(cases.get("new", study.test))
+    except InputError as error:
+        del cases["new"]
+        aside(f"The cases without an outcome get no sets. {error}")
+    downloads.offer_predictor(predictor, "conditional", cases)

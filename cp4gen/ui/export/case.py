@@ -1,0 +1,140 @@
+"""The Export page's look at one case: its set, its bounds, and whether a typed point is inside."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cp4gen._arrays import Floats
+from cp4gen._words import counted
+from cp4gen.errors import InputError
+from cp4gen.export.prediction import Prediction
+from cp4gen.export.tables import sets_table
+from cp4gen.geometry.pictures import picture_of
+from cp4gen.methods.wrapping import core_of
+from cp4gen.plots import theme
+from cp4gen.plots.panel import Panel
+from cp4gen.plots.point import draw_with_point
+from cp4gen.plots.theme import Figure, number
+from cp4gen.sets.transforms import units_name
+from cp4gen.ui.export.job import Job
+from cp4gen.ui.widgets import one_case
+from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.tables import telling_labels
+from cp4gen.ui.widgets.text import aside, lead, literal, notice
+
+_MOST_TOLD = 3
+
+
+def show(job: Job) -> None:
+    headline, labels = st.container(), shown_labels(job)
+    with one_case.bar():
+        case = one_case.case_number(len(job.cases.data), "export_case")
+        st.markdown(f"of {len(job.cases.data):,}", width="content")
+        one = job.predict(case, case + 1)
+        aside(", ".join(f"{name} {value}"[:40] for name, value in labels.iloc[case].items()))
+        outputs = one_case.choose_outputs(one.data.outputs)
+    with headline:
+        lead(sentence(one), "The promise is for all outputs at once." if one.data.outputs[1:] else "")
+    picture = st.container()
+    point = _typed_point(one)
+    with picture:
+        view = job.cases.data.digest, tuple(outputs), case if len(outputs) < 3 else None, point is None
+        chart(
+            figure(one, outputs, point),
+            "new-set",
+            "max(280px, 100vh - 560px)",
+            label="The case's set",
+            view=view,
+        )
+
+
+def shown_labels(job: Job) -> pd.DataFrame:
+    return telling_labels(job.study.fits, job.cases.data)
+
+
+def cases_table(job: Job, first: Prediction) -> pd.DataFrame:
+    """The first cases' bounds, without the columns that would crowd them off the screen."""
+    crowd = {"scale", *first.data.features, *first.data.labels} - set(shown_labels(job))
+    return sets_table(first, "case").drop(columns=list(crowd - {"case", "volume"}), errors="ignore")
+
+
+def working_units(prediction: Prediction) -> str:
+    units = units_name(prediction.transforms)
+    return f"Bounds are plain values; shapes and volumes are in {units}." if units else ""
+
+
+def sentence(one: Prediction) -> str:
+    """The first case's set in words, in the data's own units."""
+    bounds, names = one.bounds[0], one.data.outputs
+    if np.isnan(bounds).any():
+        return "This case's set is empty: no point scores within the threshold."
+    if one.thresholds[0] == np.inf:
+        return "This case's set is the whole space: too few calibration cases stand behind the promise."
+    if one.intervals is not None:
+        told = " or ".join(_range(*ends) for ends in one.intervals[0][:_MOST_TOLD])
+        more = len(one.intervals[0]) - _MOST_TOLD
+        rest = f", or in {counted(more, 'more interval')}" if more > 0 else ""
+        return f"This case's set has {names[0]} {told}{rest}."
+    told = "; ".join(
+        f"{name} {_range(*ends)}" for name, ends in zip(names[:_MOST_TOLD], bounds, strict=False)
+    )
+    return f"This case's set spans {told}{'; and so on' if names[_MOST_TOLD:] else ''}."
+
+
+def figure(one: Prediction, outputs: list[int], point: Floats | None = None) -> Figure:
+    """The first case's set."""
+    data, method, sets = one.data, one.predictor.method, one.sets
+    outcome = None if data.observations is None else data.observations[0]
+    picture = picture_of(one.nested, float(one.thresholds[0]), data.ensembles[0], outcome, outputs)
+    size = f"{theme.size_word(one.transforms)} {number(sets.volume()[0])}"
+    size += f", {counted(int(sets.complexity()[0]), 'piece')}"
+    shadow = f" (shadow of the {len(data.outputs)}-d set)" if len(outputs) < len(data.outputs) else ""
+    panel = Panel(picture, method.name, f"<b>{theme.escaped(method.name)}</b>: {size}{shadow}")
+    scale, names = getattr(core_of(method), "scale", None), [data.outputs[j] for j in outputs]
+    return draw_with_point(
+        panel, names, scale and [scale[j] for j in outputs], None if point is None else point[outputs]
+    )
+
+
+def _range(low: float, high: float) -> str:
+    """With enough digits to tell the ends apart: 271.2 to 274.9, not 271 to 275."""
+    if low == high:
+        return f"at {low:.6g}"
+    if not 0 < high - low < np.inf or max(abs(low), abs(high)) > 1e9:
+        return f"from {number(low)} to {number(high)}"
+    decimals = max(0, 2 - int(np.floor(np.log10(high - low))))
+    return f"from {low:,.{decimals}f} to {high:,.{decimals}f}".replace("-", "−")
+
+
+def _typed_point(one: Prediction) -> Floats | None:
+    """A blank stands for the members' mean, so that one number is enough to ask."""
+    means = np.nanmean(one.data.ensembles[0], axis=0)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = [
+            st.number_input(
+                name if re.fullmatch(r"[A-Za-z]\w*( -?[0-9]+)?", name) else literal(name),
+                value=None,
+                format="%g",
+                key=f"point-{j}",
+                placeholder=f"{mean:.4g}",
+                width=110,
+            )
+            for j, (name, mean) in enumerate(zip(one.data.outputs, means, strict=True))
+        ]
+        blanks = " A blank stands for the members' mean." if None in typed and len(typed) > 1 else ""
+        if all(value is None for value in typed):
+            notice(f"Type a point to see whether it is inside.{blanks}")
+            return None
+        point = np.array([mean if value is None else value for value, mean in zip(typed, means, strict=True)])
+        try:
+            inside = one.holds(0, point)
+        except InputError as error:
+            notice(error, "error")
+            return None
+        notice(
+            f"The point is {'inside' if inside else 'outside'} the set.{blanks}",
+            "info" if inside else "warning",
+        )
+    return point

@@ -1,0 +1,133 @@
+"""The Risk page's view of warnings: a cutoff that keeps recall or precision up."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cp4gen.calibration.events import WarningRule, control_warnings, member_shares
+from cp4gen.export.spreadsheet import csv_text
+from cp4gen.forecasts import Forecasts
+from cp4gen.plots.risk import COLOURS, draw_breaches, draw_cutoffs
+from cp4gen.plots.theme import percent
+from cp4gen.study.fits import Fits
+from cp4gen.study.store import kept
+from cp4gen.study.study import Study
+from cp4gen.ui.risk.sets import HINT, choose_settings
+from cp4gen.ui.widgets import controls, downloads, levels
+from cp4gen.ui.widgets.chart import TALL, chart
+from cp4gen.ui.widgets.controls import LINKED
+from cp4gen.ui.widgets.text import Stat, aside, cards, lead, literal, notice
+
+_RATES = (
+    "Recall is the share of events that are warned of. Precision is the share of warnings that come true."
+)
+
+
+def show(study: Study) -> None:
+    parts, bar = study.parts, controls.row()
+    with bar:
+        rate = controls.switch("Control", ["Recall", "Precision"], "rate", hint=_RATES).lower()
+        target = st.number_input("At least, %", 5, 99, 80, 5, key="least", width=130, **LINKED) / 100
+        if rate == "recall":
+            procedure = controls.switch("Procedure", ["CRC", "RCPS"], "recall_by", 1, hint=HINT).lower()
+        else:
+            procedure = controls.switch("Procedure", ["LTT"], "precision_by", hint=HINT).lower()
+        with st.popover("Levels") if study.dimensions > 2 else st.container(horizontal=True, width="content"):
+            heights = tuple(_level(study, output) for output in range(study.dimensions))
+        with st.popover("Settings"):
+            settings = choose_settings()
+    repeats = int(np.clip(400_000 // len(parts.calibration), 40, 400))
+    rule, rates, breaches = _rule(study.fits, heights, rate, target, procedure, settings, repeats)
+    events = ", ".join(
+        f"{name} above {level:g}" for name, level in zip(parts.data.outputs, heights, strict=True)
+    )
+    if rule.cutoff is None:
+        notice(rule.advice, "warning")
+    else:
+        with bar, st.popover("Download", icon=":material/download:"):
+            for which, data in downloads.batches(study).items():
+                downloads.button(
+                    f"Warnings for the {which} cases, CSV", f"warnings-{which}.csv", partial(_csv, rule, data)
+                )
+        _headline(study, rule, events, rates["warned"][rule.control.certified].iloc[0])
+    naive = np.flatnonzero(rule.control.risk <= rule.control.target_risk)[:1]
+    certified = np.flatnonzero(rule.control.certified)[:1]
+    ways = (
+        (procedure.upper(), procedure, certified),
+        ("Naive: just meets the target on the calibration cases", "naive", naive),
+    )
+    cards([(title, COLOURS[name], _stats(rates.iloc[row])) for title, name, row in ways])
+    left, right = st.columns([2, 1])
+    with left:
+        chart(
+            draw_cutoffs(rule, rates[rate].to_numpy()),
+            "cutoffs",
+            TALL,
+            label=f"The {rate} at each cutoff",
+        )
+    with right:
+        figure = draw_breaches(breaches, None if procedure == "crc" else settings["delta"])
+        chart(figure, "breaches", TALL, label="How often each way of choosing breaks the target")
+    ours = breaches.iloc[1]
+    found = (
+        f" {procedure.upper()} found a cutoff in {ours['found']:.0%} of them." if ours["found"] < 1 else ""
+    )
+    average = (
+        f" CRC promises only the average, which was {percent(ours['mean'])}." if procedure == "crc" else ""
+    )
+    aside(
+        f"{rule.guarantee or ''} The bars redraw the calibration cases from this data {repeats} times."
+        f"{found}{average}"
+    )
+
+
+@kept
+def _rule(
+    fits: Fits,
+    heights: tuple[float, ...],
+    rate: str,
+    target: float,
+    procedure: str,
+    settings: dict[str, Any],
+    repeats: int,
+) -> tuple[WarningRule, pd.DataFrame, pd.DataFrame]:
+    parts = fits.parts
+    rule = control_warnings(parts.calibration, heights, rate, target, procedure, **settings)
+    return rule, rule.rates(parts.test), rule.breach_rates(parts.observed, len(parts.calibration), repeats)
+
+
+def _level(study: Study, output: int) -> float:
+    start = levels.high_level(study, output)
+    return levels.level_input(
+        study, f"{literal(study.data.outputs[output])} above", f"warning-{output}", start
+    )
+
+
+def _headline(study: Study, rule: WarningRule, events: str, warned: float) -> None:
+    assert rule.cutoff is not None
+    note = f"{'Events' if study.dimensions > 1 else 'Event'}: {events}."
+    if warned == 1 and rule.rate == "recall":
+        lead(
+            "Only warning in every case keeps this recall.", f"Ask for less, or add cases with events. {note}"
+        )
+    else:
+        members = int(np.ceil(rule.cutoff * study.members - 1e-9))
+        lead(f"Warn when at least {members} of the {study.members} members are above the level.", note)
+
+
+def _stats(rows: pd.DataFrame) -> list[Stat]:
+    if rows.empty:
+        return [Stat("–", "no cutoff")]
+    names = {"cutoff": "cutoff", "recall": "test recall", "precision": "test precision", "warned": "warned"}
+    return [Stat(percent(rows[column].iloc[0]), label) for column, label in names.items()]
+
+
+def _csv(rule: WarningRule, data: Forecasts) -> str:
+    shares, warned = member_shares(data, rule.levels), rule.predict(data)
+    columns: dict[str, np.ndarray] = {}
+    for j, name in enumerate(data.outputs):
+        columns |= {f"{name}_share_above": shares[:, j], f"{name}_warning": warned[:, j]}
+    return csv_text(downloads.described(data, pd.DataFrame(columns)))

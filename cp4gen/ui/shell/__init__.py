@@ -1,0 +1,1 @@
+"""What surrounds every page: the frame, the sidebar and the visitor's state."""

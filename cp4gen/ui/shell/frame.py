@@ -1,0 +1,53 @@
+"""What the browser gets first: navigation, style and plotly.js."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+
+import streamlit as st
+
+from cp4gen._app_folder import APP_FOLDER
+from cp4gen.ui.widgets import chart_component
+
+# File names are the pages' addresses. The first is home.
+PAGES = "explore", "data", "compare", "diagnose", "risk", "learn", "export"
+_STYLE = "".join(
+    (files(__package__) / name).read_text(encoding="utf-8") for name in ("style.css", "streamlit.css")
+)
+_LOGO = (files(__package__) / "logo.svg").read_text(encoding="utf-8")
+
+
+def page(name: str) -> st.Page:
+    """A page by its file's name, for `st.page_link` and `st.switch_page`."""
+    return st.Page(APP_FOLDER / "pages" / f"{name}.py", title=name.title(), default=name == PAGES[0])
+
+
+def link(name: str, label: str) -> None:
+    st.page_link(page(name), label=label, icon=":material/arrow_forward:")
+
+
+def navigation() -> st.Page:
+    return st.navigation([page(name) for name in PAGES], position="top")
+
+
+def dress() -> None:
+    st.set_page_config("cp4gen", _LOGO, "wide", initial_sidebar_state=290)
+    st.logo(_LOGO, size="medium")
+    st.html(f"<style>{_STYLE}</style>")
+    chart_component.mount("plotly", {})
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """The libraries' objects never die, so the garbage collector need not visit them, now or later."""
+    first = gc.isenabled() and "numba" not in sys.modules
+    if first:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if first:
+            gc.freeze()
+            gc.enable()

@@ -1,0 +1,154 @@
+"""The controls that every page shares. Their keys and labels are the link's parameters: keep them."""
+
+from typing import Any
+
+import streamlit as st
+
+from cp4gen._words import counted
+from cp4gen.errors import InputError
+from cp4gen.fitters import FITTERS
+from cp4gen.forecasts import Forecasts
+from cp4gen.methods.cp4gen import CP4Gen, nugget_advice
+from cp4gen.study.fits import names_its_test
+from cp4gen.study.recipe import Recipe
+from cp4gen.study.study import Study
+from cp4gen.ui.shell import live, sources, tuning, units
+from cp4gen.ui.shell.visitor import visitor
+from cp4gen.ui.widgets.controls import LINKED, keep_within
+from cp4gen.ui.widgets.text import aside, notice
+
+AT_RANDOM, IN_TIME, BY_GROUPS = SPLITS = "At random", "In time order", "By whole groups"
+FILE_ORDER = "(order in the file)"
+# Puts the controls that say nothing of the data, K or alpha back to their defaults.
+PLAIN_SETTINGS = {
+    "fitter": "kmeans",
+    "tuned": False,
+    "split": AT_RANDOM,
+    "tuning": 20,
+    "test": 40,
+    "split_seed": 0,
+    "log": False,
+    "scale": True,
+    "nugget": "1e-6",
+}
+_NUGGETS = [f"1e-{power}" for power in range(9, 0, -1)]
+
+
+def sidebar() -> None:
+    """Draw the controls, and give the visitor the study that they describe. Its problems head the page."""
+    me, problems = visitor(), list[str]()
+    me.live = None
+    with st.sidebar:
+        top, middle = st.container(), st.container()
+        dials, folded = st.container(), st.expander("Split, scale and nugget")
+        dataset = sources.choose(top, dials)
+        with folded:
+            splitting = _splitting(dataset.data, problems)
+            space = units.settings(units.choose(dataset), dataset.data.outputs)
+            hint = "Measure each output in its spread on the tuning cases, for every method alike."
+            scale = st.toggle("Scale the outputs", True, key="scale", help=hint, **LINKED)
+            hint = "Added to every cluster's variance."
+            nugget = st.select_slider("Nugget", _NUGGETS, "1e-6", key="nugget", help=hint, **LINKED)
+        with middle:
+            k, fitter, alpha = _method_controls(dataset.data.ensembles.shape[1])
+            tuned_for = tuning.switch(alpha, folded)
+    recipe = Recipe(
+        k=k, alpha=alpha, fitter=fitter, nugget=float(nugget), scale=scale, reading=dataset.reading
+    )
+    study = _study(dataset.data, recipe, splitting, space, problems)
+    with folded:
+        if names_its_test(study.fits):
+            aside("The data names its own test cases; the others tune and calibrate.")
+        aside("{:,} cases tune, {:,} calibrate and {:,} test.".format(*map(len, study.parts.positions)))
+    if not scale and nugget_advice(
+        CP4Gen(k, nugget=float(nugget)), study.parts.space.working(study.tuning).ensembles
+    ):
+        problems.append(
+            "The members' spread is near √nugget, so the nugget shapes the sets. Scale the outputs."
+        )
+    # Always one element, so that what follows keeps its place and its charts their view.
+    with st.container(key="problems"):
+        for problem in filter(None, [me.refusals.pop("link", None), *problems]):
+            notice(problem, "warning")
+        me.study = tuning.applied(study, tuned_for)
+
+
+def _study(
+    data: Forecasts, recipe: Recipe, splitting: dict[str, Any], space: dict[str, Any], problems: list[str]
+) -> Study:
+    """Settings that the data refuses are left out, and the others still hold."""
+    try:
+        return Study(data, recipe.replace(**splitting, **space), visitor().store)
+    except InputError:
+        study = Study(data, recipe.replace(**splitting | {"order": False, "groups": None}), visitor().store)
+    for settings, instead in (
+        (space, "The plain scale is shown."),
+        (splitting, "The cases are split at random."),
+    ):
+        try:
+            study = study.replace(**settings)
+        except InputError as error:
+            problems.append(f"{error} {instead}")
+    return study
+
+
+def _method_controls(members: int) -> tuple[int, str, float]:
+    most = max(members, 3)  # the slider needs a range, and must hold its default
+    if members < most:
+        st.session_state.setdefault("k", members)
+    keep_within("k", 1, members)
+    tuned = bool(st.session_state.get("tuned"))
+    k = st.slider(
+        "Clusters K",
+        1,
+        most,
+        3,
+        key="k",
+        on_change=live.refresh,
+        disabled=members == 1 or tuned,
+        help=f"A set has at most K pieces. At K = M, here {counted(members, 'member')}, CP4Gen is PCP.",
+        **LINKED,
+    )
+    alpha = st.slider(
+        "Miss rate α",
+        0.01,
+        0.5,
+        0.1,
+        0.01,
+        key="alpha",
+        on_change=live.refresh,
+        help="A set should hold the outcome with probability 1 − α, the target.",
+        **LINKED,
+    )
+    fitter = st.segmented_control(
+        "Fitter",
+        list(FITTERS),
+        default="kmeans",
+        required=True,
+        format_func=lambda name: FITTERS[name].title,
+        key="fitter",
+        disabled=tuned,
+        width="stretch",
+        help="K-means puts each member in one cluster. EM shares members between clusters.",
+        **LINKED,
+    )
+    return min(k, members), fitter, round(alpha, 4)
+
+
+def _splitting(data: Forecasts, problems: list[str]) -> dict[str, Any]:
+    how = st.selectbox("Split the cases", SPLITS, key="split", **LINKED)
+    columns = list(dict.fromkeys([*data.labels, *data.features]))
+    by: dict[str, Any] = {}
+    if how == IN_TIME:
+        dates = [name for name in columns if "date" in name.lower() or "time" in name.lower()]
+        options = list(dict.fromkeys([*dates, FILE_ORDER, *columns]))
+        column = st.selectbox("Ordered by", options, key="order", **LINKED)
+        by["order"] = column == FILE_ORDER or column
+    elif how == BY_GROUPS and columns:
+        by["groups"] = st.selectbox("Grouped by", columns, key="groups", **LINKED)
+    elif how == BY_GROUPS:
+        problems.append("The data has no column to group by, so it is split at random.")
+    tune = st.slider("Tuning cases", 0, 45, 20, 5, "%d%%", key="tuning", **LINKED)
+    test = st.slider("Test cases", 10, 50, 40, 5, "%d%%", key="test", **LINKED)
+    seed = st.number_input("Split seed", 0, 10**6, 0, key="split_seed", **LINKED)
+    return by | {"tuning": tune / 100, "test": test / 100, "seed": seed}

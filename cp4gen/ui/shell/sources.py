@@ -1,0 +1,97 @@
+"""The sidebar's choice of data: a generator with its dials, a sample file, or the visitor's own."""
+
+import dataclasses
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cp4gen._words import counted
+from cp4gen.datasets.generators import GENERATORS, generate
+from cp4gen.datasets.samples import SAMPLES, read_sample
+from cp4gen.forecasts import Forecasts
+from cp4gen.study.store import remembered
+from cp4gen.ui.shell import upload
+from cp4gen.ui.shell.dataset import UPLOADED, Dataset
+from cp4gen.ui.shell.visitor import visitor
+from cp4gen.ui.widgets.controls import LINKED
+from cp4gen.ui.widgets.text import aside, notice
+
+GENERATOR_TITLES = {each.label: name for name, each in GENERATORS.items()}
+_SAMPLE_TITLES = {each.title: name for name, each in SAMPLES.items()}
+DEFAULT = "Modes (2-d)"
+_MOST_CASES, _MOST_MEMBERS, _MOST_VALUES = 100_000, 2000, 15_000_000
+
+
+def choose(top: DeltaGenerator, below: DeltaGenerator) -> Dataset:
+    """The menu and uploader go in `top`, and a generator's dials in `below`."""
+    own = visitor().uploaded
+    titles = [*GENERATOR_TITLES, *_SAMPLE_TITLES, *([UPLOADED] if own else [])]
+    orphaned = own is None and st.query_params.get("data") == UPLOADED
+    with top:
+        title = st.selectbox("Data", titles, titles.index(DEFAULT), key="data", **LINKED)
+        upload.uploader()
+    if title in GENERATOR_TITLES:
+        with below, st.expander("Cases, members and model flaws"):
+            dataset = _generated(title)
+    else:
+        dataset = own if own and title == UPLOADED else remembered(visitor().store, _sample, title)
+    n, members, d = dataset.data.ensembles.shape
+    with top:
+        name = f"{dataset.title}: " if title == UPLOADED else ""
+        aside(f"{name}{counted(n, 'case')}, {counted(members, 'member')}, {counted(d, 'output')}")
+        if orphaned:
+            dataset = dataclasses.replace(dataset, origin=None)
+            notice(
+                "This link was made with an uploaded file, which links do not carry. Upload it again.",
+                "warning",
+            )
+    return dataset
+
+
+def _sample(title: str) -> Dataset:
+    name = _SAMPLE_TITLES[title]
+    return Dataset(title, read_sample(name), f"data = cp4gen.read_sample({name!r})", origin=title)
+
+
+def _generated(title: str) -> Dataset:
+    name = GENERATOR_TITLES[title]
+    cases = st.number_input("Cases", 10, _MOST_CASES, 1000, 100, key="cases", **LINKED)
+    members = st.number_input("Members M", 1, _MOST_MEMBERS, 30, 5, key="members", **LINKED)
+    seed = st.number_input("Seed", 0, 10**6, 0, key="seed", **LINKED)
+    bias = st.slider(
+        "Bias",
+        0.0,
+        3.0,
+        0.0,
+        0.1,
+        "%.1f",
+        key="bias",
+        help="Shifts the members, in widths of the noise.",
+        **LINKED,
+    )
+    spread = st.slider(
+        "Spread",
+        0.1,
+        2.0,
+        1.0,
+        0.1,
+        "%.1f×",
+        key="spread",
+        help="Below 1, the model is too narrow.",
+        **LINKED,
+    )
+    outliers = st.slider(
+        "Outliers", 0, 30, 0, 1, "%d%%", key="outliers", help="The share of members thrown far off.", **LINKED
+    )
+    if cases > (room := _MOST_VALUES // (members * GENERATORS[name].dimensions)):
+        cases = room
+        notice(f"A generator makes at most {_MOST_VALUES:,} values, so {room:,} cases here.", "warning")
+    dials = {"bias": round(bias, 4), "spread": round(spread, 4), "outliers": outliers / 100}
+    turned = "".join(f", {dial}={value}" for dial, value in dials.items() if value != (dial == "spread"))
+    code = f"data = cp4gen.generate({name!r}, cases={cases}, members={members}, seed={seed}{turned})"
+    data = remembered(visitor().store, _generate, name, cases, members, seed, dials)
+    return Dataset(title, data, code, name, origin=title)
+
+
+def _generate(name: str, cases: int, members: int, seed: int, dials: dict[str, float]) -> Forecasts:
+    return generate(name, cases, members, seed, **dials)

@@ -1,0 +1,58 @@
+"""All that the dashboard remembers of one visitor, apart from the values of their controls."""
+
+import dataclasses
+from collections.abc import Hashable
+
+import streamlit as st
+
+from cp4gen.calibration.predictor import Predictor
+from cp4gen.study.store import SHARED, BoundedStore
+from cp4gen.study.study import Study
+from cp4gen.ui.shell.dataset import Dataset
+from cp4gen.ui.shell.request import Attempt
+
+
+@dataclasses.dataclass(frozen=True)
+class Units:
+    """A recipe's settings of these names, each by output."""
+
+    transform: dict[str, str] = dataclasses.field(default_factory=dict)
+    lower: dict[str, float] = dataclasses.field(default_factory=dict)
+    upper: dict[str, float] = dataclasses.field(default_factory=dict)
+
+
+@dataclasses.dataclass
+class Visitor:
+    store: BoundedStore = dataclasses.field(default_factory=lambda: BoundedStore(sharing=SHARED))
+    # The sidebar sets these two on every run, before any page.
+    dataset: Dataset = dataclasses.field(init=False)
+    study: Study = dataclasses.field(init=False)
+    # Their own data, the request behind it, and a later one that failed.
+    uploaded: Dataset | None = None
+    succeeded: Attempt | None = None
+    failed: Attempt | None = None
+    # By uploader: the files that it has handed over, and why the last was refused.
+    uploads: dict[str, int] = dataclasses.field(default_factory=dict)
+    refusals: dict[str, str] = dataclasses.field(default_factory=dict)
+    # By the data's origin: its units, and every output that it has had.
+    units: dict[Hashable, Units] = dataclasses.field(default_factory=dict)
+    outputs: dict[Hashable, tuple[str, ...]] = dataclasses.field(default_factory=dict)
+    origin: Hashable = None
+    # By control: the default that it started from.
+    defaults: dict[str, str | float] = dataclasses.field(default_factory=dict)
+    # The settings at which Explore's live part was last drawn.
+    live: object = None
+    compared_for: float | None = None
+    jackknife: Hashable = None
+    guesses: dict[int, str | None] = dataclasses.field(default_factory=dict)
+    # On the Export page: a calibration with its file's name, a file of new cases, and the data last shown.
+    calibration: tuple[str, Predictor] | None = None
+    new_cases: Dataset | None = None
+    exported: str = ""
+
+
+def visitor() -> Visitor:
+    if "visitor" not in st.session_state:
+        st.session_state["visitor"] = Visitor()
+    found: Visitor = st.session_state["visitor"]
+    return found

@@ -1,0 +1,56 @@
+"""A predictor and its sets as files, for pages other than Export."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from cp4gen._saving import dumps
+from cp4gen.calibration.predictor import Predictor
+from cp4gen.export.prediction import predict
+from cp4gen.export.writing import sets_text
+from cp4gen.forecasts import Forecasts
+from cp4gen.study.study import Study
+
+_TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "py": "text/x-python"}
+
+
+def batches(study: Study) -> dict[str, Forecasts]:
+    """The test cases, and the cases without an outcome if there are any."""
+    return {"test": study.test} | ({"new": study.new} if len(study.new) else {})
+
+
+def offer_predictor(predictor: Predictor, name: str, cases: dict[str, Forecasts]) -> None:
+    with st.popover("Download", icon=":material/download:"):
+        button("The calibration", f"{name}-calibration.json", lambda: dumps(predictor))
+        for which, data in cases.items():
+            for kind in ("csv", "json"):
+                label, file = f"Sets of the {which} cases, {kind.upper()}", f"{name}-sets-{which}.{kind}"
+                button(label, file, partial(_sets, predictor, data, file))
+        st.caption("The Export page and `cp4gen predict` apply a saved calibration to other files.")
+
+
+def button(label: str, name: str, make: Callable[[], str], hint: str = "", *, primary: bool = False) -> None:
+    st.download_button(
+        label,
+        make,
+        name,
+        _TYPES[name.split(".")[-1]],
+        key=f"download-{name.replace('.', '-')}",
+        help=hint or None,
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+        width="stretch",
+    )
+
+
+def _sets(predictor: Predictor, data: Forecasts, name: str) -> str:
+    return sets_text(predict(predictor, data), name)
+
+
+def described(data: Forecasts, results: pd.DataFrame) -> pd.DataFrame:
+    """A row of results for each case, after its number and labels."""
+    numbered = results.assign(case=results.index + 1)
+    table = data.labels.join(numbered, lsuffix="_label")
+    return table[["case", *table.columns.drop("case")]]

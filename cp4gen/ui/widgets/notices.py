@@ -1,0 +1,63 @@
+"""Warnings that belong on every page that shows sets."""
+
+from cp4gen.calibration.ranks import cases_needed
+from cp4gen.evaluation.data_checks import Finding, findings
+from cp4gen.study import drift
+from cp4gen.study.fits import Fits, names_its_test
+from cp4gen.study.store import kept
+from cp4gen.study.study import Study
+from cp4gen.ui.widgets.text import notice
+
+GRAVE = "code", "flat"
+KINDS = {
+    "code": "Missing-value code",
+    "flat": "No spread",
+    "constant": "One value throughout",
+    "zeros": "Many zeros",
+    "magnitude": "Wide range",
+    "bias": "Bias",
+    "spread": "Too little spread",
+}
+
+
+def explain_whole_space(study: Study) -> None:
+    """Say why, if there are too few calibration cases for alpha."""
+    n, needed = len(study.calibration), cases_needed(study.alpha)
+    if n < needed:
+        notice(
+            f"Every set is the whole space: α = {study.alpha:g} needs {needed} calibration cases, and the "
+            f"split has {n}. Add cases, or raise α to {-(-100 // (n + 1)) / 100:g} or more.",
+            "warning",
+        )
+
+
+def warn_of_grave(study: Study) -> None:
+    """The findings that make sets useless."""
+    for finding in findings_of(study.fits):
+        if finding.kind in GRAVE:
+            where = ", ".join(finding.outputs)
+            notice(f"{KINDS[finding.kind]} in {where} makes these sets huge. See the Data page.", "warning")
+
+
+def warn_of_drift(study: Study) -> None:
+    """A random split is exchangeable by construction, so it is not checked."""
+    if is_random(study.fits):
+        return
+    if any(
+        check.fired for check in drift.checks(study.fits, study.recipe.order, study.recipe.scale).values()
+    ):
+        notice(
+            "These cases fail the exchangeability check: their errors shift along this split, so the "
+            "guarantee may not hold. See Drift on the Diagnose page.",
+            "warning",
+        )
+
+
+def is_random(fits: Fits) -> bool:
+    splitting = fits.parts.splitting
+    return not (splitting.order or splitting.groups or names_its_test(fits))
+
+
+@kept
+def findings_of(fits: Fits) -> list[Finding]:
+    return findings(fits.parts.data, fits.parts.space)

@@ -13,3 +13,13 @@ def pieces_against(ours: float, theirs: float) -> str:
     """
     first, second = (f"{round(count, 1):,g}" for count in (ours, theirs))
     return f"{first} piece{'' if first == '1' else 's'} against {second}"
+
+
+def short_number(value: float) -> str:
+    """A round number as links and screens spell a nugget.
+
+    >>> [short_number(value) for value in (1e-6, 0.003, 1.0, 30.0)]
+    ['1e-6', '3e-3', '1', '3e1']
+    """
+    digits, power = f"{value:.6e}".split("e")
+    return f"{float(digits):g}e{int(power)}".removesuffix("e0")

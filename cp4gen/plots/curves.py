@@ -27,6 +27,10 @@ class Curve(NamedTuple):
     label: str
     rows: Sequence[Row]
 
+    @property
+    def colour(self) -> str:
+        return theme.method_colour(self.name)
+
     def column(self, key: str) -> np.ndarray:
         return np.array([row[key] for row in self.rows], dtype=float)
 
@@ -47,7 +51,7 @@ def draw_curves(
     panels = [
         ("coverage", None, "Coverage", f"target {1 - alpha:.0%}; 19 in 20 fall in the band"),
         ("volume", "median_volume", size[0].upper() + size[1:], "mean ─ median ┄"),
-        ("complexity", "intervals" if "intervals" in first else None, "Complexity", "pieces per set"),
+        ("complexity", "regions", "Complexity", "pieces ─ separate regions ┄"),
     ]
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
@@ -57,9 +61,8 @@ def draw_curves(
         traces += [trace | {"xaxis": f"x{s}", "yaxis": f"y{s}"} for trace in drawn]
         layout[f"xaxis{s}"] = k_axis(members) | {"domain": _DOMAINS[i], "anchor": f"y{s}"}
         layout[f"yaxis{s}"] = axis | {"anchor": f"x{s}"}
-        hint = "pieces ─ disjoint intervals ┄" if second == "intervals" else hint
         layout["annotations"].append(
-            heading(title, hint + ", log axis" * (axis["type"] == "log"), _DOMAINS[i][0], 1)
+            heading(title, f"{hint}, log" if axis["type"] == "log" else hint, _DOMAINS[i][0], 1)
             | {"name": "target" if key == "coverage" else key}
         )
         if key == "volume" and all(np.isinf(curve.column(key)).all() for curve in curves):
@@ -125,12 +128,11 @@ def against_k(
 ) -> tuple[list[Trace], dict[str, Any]]:
     """One chart's traces, ending with the marker of the current K, and its vertical axis."""
     traces: list[Trace] = []
-    for column, dash in [(key, "solid")] + [(second, "dot")] * (second is not None):
-        assert column is not None
+    for column, dash in [(key, "solid"), *([(second, "dot")] if second else [])]:
         named = key == "complexity" and dash == "solid"
         for curve in curves:
             colour, word = (
-                theme.method_colour(curve.name),
+                curve.colour,
                 column.split("_")[0] if dash == "dot" else curve.label,
             )
             traces.append(
@@ -165,10 +167,14 @@ def against_k(
         ]
     values = np.concatenate([trace["y"] for trace in traces])
     values = values[np.isfinite(values) & (values > 0)]
-    wide = values.size and values.max() > 8 * values.min() and (key == "volume" or members > 100)
+    wide = values.size and key != "coverage" and values.max() > (3 if key == "volume" else 12) * values.min()
     axis: dict[str, Any] = {"type": "log" if wide else "linear", "fixedrange": True, "nticks": 6}
     if wide:
-        axis |= log_ticks(values.min(), values.max())
+        # Sets that are nearly always empty must not stretch the axis.
+        low, high = max(values.min(), 0.5 if key == "complexity" else 0), values.max()
+        axis |= log_ticks(low, high) | {
+            "range": (np.log10([low, high]) + 0.06 * np.log10(high / low) * np.array([-1, 1])).tolist()
+        }
     elif key != "coverage":
         axis["range"] = [0, 1.08 * values.max() if values.size else 1]
     current = [row[key] for row in curves[0].rows if row["k"] == k] if curves else []
@@ -191,7 +197,15 @@ def against_k(
 def log_ticks(low: float, high: float) -> dict[str, Any]:
     """A few round ticks for a log axis, written as the other numbers are."""
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    steps = (1, 2, 5) if high < 60 * low else (1, 3) if high < 600 * low else (1,)
+    steps = (
+        (1, 1.5, 2, 3, 5, 7)
+        if high < 5 * low
+        else (1, 2, 5)
+        if high < 60 * low
+        else (1, 3)
+        if high < 600 * low
+        else (1,)
+    )
     ticks = [float(f"{step}e{power}") for power in powers[:: 1 + len(powers) // 8] for step in steps]
     texts = [f"{t:,g}" if 1e-3 <= t < 1e6 else theme.number(t).replace(".00", "") for t in ticks]
     return {"tickvals": ticks, "ticktext": texts}

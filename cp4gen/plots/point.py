@@ -49,3 +49,18 @@ def draw_with_point(
             figure["data"][-1] | place | looks | {"name": "your point", "text": ["your point"]}
         )
     return figure
+
+
+def point_at(figure: Figure, point: Floats, words: str) -> Figure:
+    """Add an arrow to a point, in working units, of the first panel of a 1-d or 2-d drawing."""
+    place = {"x": point[0]} | ({"y": point[1]} if len(point) > 1 else {"y": 0.6, "yref": "y domain"})
+    arrow = {
+        "showarrow": True,
+        "arrowcolor": theme.INK,
+        "arrowwidth": 1.2,
+        "standoff": 4,
+        "ax": 70,
+        "ay": -36,
+    }
+    figure["layout"]["annotations"].append(place | arrow | {"text": words, "bgcolor": theme.PAPER})
+    return figure

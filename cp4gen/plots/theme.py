@@ -28,6 +28,7 @@ METHOD_COLOURS = {
     "Mahalanobis": "#56b4e9",
     "Box": "#9a9a3a",
     "Oracle": MUTED,
+    "Other nugget": "#c2577f",
 }
 EM_COLOUR = "#8e6bd0"
 CLUSTER_COLOURS = "#2a7fc9", "#b565c2", "#22aeb5", "#7d8f2f", "#6a62d8", "#d96c8f"

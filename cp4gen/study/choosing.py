@@ -10,7 +10,9 @@ from cp4gen.methods import METHODS
 from cp4gen.sets import Method
 from cp4gen.study.fits import Fits
 from cp4gen.study.recipe import Recipe
+from cp4gen.study.store import kept
 from cp4gen.study.sweeps import ks_of, sweep
+from cp4gen.tuning.nugget import choose_nugget
 
 Progress = Callable[[float], object] | None
 
@@ -19,11 +21,24 @@ def has_k(recipe: Recipe) -> bool:
     return recipe.tuned_for is not None or "k" in METHODS[recipe.method].parameters
 
 
+def nugget_of(fits: Fits, recipe: Recipe) -> float:
+    return recipe.nugget or _chosen_nugget(fits, recipe.fitter, recipe.scale)
+
+
+@kept
+def _chosen_nugget(fits: Fits, fitter: str, scaled: bool) -> float:
+    """Always for the same alpha, so that moving alpha refits nothing."""
+    parts, space = fits.parts, fits.parts.space
+    scale = parts.scale if scaled else None
+    return choose_nugget(space.working(parts.tuning), fitter=fitter, scale=scale, limits=space.working_limits)
+
+
 def method_at(fits: Fits, recipe: Recipe, k: int) -> Method:
     if recipe.tuned_for is not None:
         return fits.tuned(recipe.tuned_for, k)
-    scale = fits.parts.scale if recipe.scale else None
-    method = METHODS[recipe.method](k, scale, fitter=recipe.fitter, nugget=recipe.nugget)
+    spec, scale = METHODS[recipe.method], fits.parts.scale if recipe.scale else None
+    nugget = nugget_of(fits, recipe) if "nugget" in spec.parameters else None
+    method = spec(k, scale, fitter=recipe.fitter, nugget=nugget)
     return fits.parts.space.wrap(fits.corrected(method) if recipe.corrected else method)
 
 

@@ -11,6 +11,7 @@ from cp4gen.evaluation.diagnostics.cumulative import Differences
 from cp4gen.evaluation.diagnostics.exchangeability import Exchangeability
 from cp4gen.evaluation.diagnostics.strata import periods
 from cp4gen.forecasts import time_order
+from cp4gen.methods.cp4gen import NUGGET
 from cp4gen.study.choosing import method_at
 from cp4gen.study.fits import Fits
 from cp4gen.study.recipe import Recipe
@@ -61,7 +62,7 @@ def drift_of(fits: Fits, order: Order, scaled: bool, covered: Bools, alpha: floa
 def checks(fits: Fits, order: Order, scaled: bool) -> dict[str, Exchangeability]:
     found = {}
     for title, name in _SCORES.items():
-        method = method_at(fits, Recipe(method=name, scale=scaled), 1)
+        method = method_at(fits, Recipe(method=name, nugget=NUGGET, scale=scaled), 1)
         scores = np.concatenate([fits.fit(method, "calibration").scores, fits.fit(method, "test").scores])
         found[title] = diagnostics.check_exchangeability(scores[_sequence(fits, order)], LEVEL / len(_SCORES))
     return found

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cp4gen._arrays import Floats, Ints, spaced
+from cp4gen.evaluation.noise import VolumeNoise
 from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import Forecasts, has_outcome, outcomes_of
 from cp4gen.methods import correct_bias
@@ -103,6 +104,10 @@ class Fits:
         self, method: Method, alpha: float, part: Part, *, shortcuts: Shortcuts | None = None
     ) -> dict[str, float]:
         return self.sampled(method, part, shortcuts=shortcuts).measure(alpha)
+
+    @kept
+    def volume_noise(self, method: Method, alpha: float) -> VolumeNoise:
+        return VolumeNoise.of(self.sampled(method, "test"), alpha)
 
     def measured_cases(self, part: Part = "test") -> Ints:
         """The cases that volume and complexity are averaged over."""

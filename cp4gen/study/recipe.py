@@ -16,7 +16,6 @@ from cp4gen.errors import InputError
 from cp4gen.fitters import FITTERS
 from cp4gen.methods import METHODS
 from cp4gen.methods.bounded import as_limit
-from cp4gen.methods.cp4gen import NUGGET
 from cp4gen.methods.space import Space
 from cp4gen.methods.transformed import as_transforms
 from cp4gen.study.splitting import Splitting
@@ -52,7 +51,7 @@ class Recipe:
     alpha : float
         The share of outcomes that the sets may miss.
     fitter, nugget
-        As for `CP4Gen`.
+        As for `CP4Gen`. Without a nugget, `choose_nugget` picks one, the same at every K and alpha.
     scale : bool
         Measure each output in its spread on the tuning cases.
     tuned_for : float or None
@@ -86,7 +85,7 @@ class Recipe:
     k: int | None = 3
     alpha: float = 0.1
     fitter: str = "kmeans"
-    nugget: float = NUGGET
+    nugget: float | None = None
     scale: bool = True
     tuned_for: float | None = None
     corrected: bool = False
@@ -119,7 +118,7 @@ class Recipe:
         vars(self).update(
             k=None if self.k is None else as_count(self.k, "K"),
             alpha=as_share(self.alpha, "alpha"),
-            nugget=as_positive(self.nugget, "The nugget"),
+            nugget=None if self.nugget is None else as_positive(self.nugget, "The nugget"),
             tuned_for=None if self.tuned_for is None else as_share(self.tuned_for, "tuned_for"),
             transform=_by_output(self.transform, lambda each: as_transforms(each)[0]),
             lower=_by_output(self.lower, lambda each: _finite(each, -math.inf)),

@@ -60,7 +60,7 @@ def compare(
     progress: Progress,
 ) -> Comparison:
     entries: dict[str, Recipe | str] = {name: _essence(recipe) for name, recipe in recipes.items()}
-    if generator and fits.parts.space.working_limits is None and not any(fits.parts.space.transforms):
+    if generator and _has_oracle(fits):
         entries[ORACLE] = generator
     rows = {name: list[dict[str, float]]() for name in entries}
     for number in range(repeats):
@@ -70,6 +70,15 @@ def compare(
             rows[name].append(_row(fits, entry, number, alpha))
     sizes = [len(cases) for cases in positions(fits, 0)]
     return Comparison.of(rows, max(sizes[1:]) / sum(sizes))
+
+
+def oracle_volume(fits: Fits, generator: str | None, alpha: float) -> float | None:
+    """The mean volume of the true density's level sets, calibrated on the study's own split."""
+    return _row(fits, generator, 0, alpha)["volume"] if generator and _has_oracle(fits) else None
+
+
+def _has_oracle(fits: Fits) -> bool:
+    return fits.parts.space.limits is None and not any(fits.parts.space.transforms)
 
 
 @kept

@@ -15,7 +15,8 @@ from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.calibration.split import SplitPredictor, warn_if_too_few
 from cp4gen.datasets.forest import Examples
 from cp4gen.errors import InputError
-from cp4gen.evaluation.compare import Comparison
+from cp4gen.evaluation.compare import Comparison, Ratio
+from cp4gen.evaluation.noise import volume_ratio
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.geometry.pictures import Picture, picture_of
 from cp4gen.methods import METHODS
@@ -23,7 +24,7 @@ from cp4gen.schema import Schema
 from cp4gen.sets import Method, NestedSets, PredictionSets
 from cp4gen.sets.transforms import to_working
 from cp4gen.study import cross, drift, repeats, sweeps
-from cp4gen.study.choosing import Progress, chosen_k, has_k, method_at
+from cp4gen.study.choosing import Progress, chosen_k, has_k, method_at, nugget_of
 from cp4gen.study.fits import Fits, Part, Parts
 from cp4gen.study.recipe import Recipe, space_of, splitting_of
 from cp4gen.study.store import BoundedStore, Store, remembered
@@ -98,6 +99,11 @@ class Study:
         """The recipe's method, with its scale, corrections, transforms and limits."""
         return method_at(self.fits, self.recipe, self.k)
 
+    @property
+    def nugget(self) -> float:
+        """The recipe's nugget, or the one that the tuning cases choose. The tuned family does not use it."""
+        return nugget_of(self.fits, self.recipe)
+
     @cached_property
     def pcp(self) -> "Study":
         """The same study of PCP."""
@@ -141,6 +147,11 @@ class Study:
         """The test cases' `coverage`, mean `volume` and `complexity`, and the rest of a row of `sweep_k`."""
         self._need("test")
         return dict(self.fits.measure(self.method, self.alpha, "test"))
+
+    def against_pcp(self) -> Ratio:
+        """The mean volume over PCP's, as `value`, and its 95% interval from `low` to `high`."""
+        self._need("test")
+        return volume_ratio(*(self.fits.volume_noise(each.method, self.alpha) for each in (self, self.pcp)))
 
     def sweep(
         self, ks: Iterable[int] | None = None, part: Part = "test", patience: float = math.inf
@@ -241,7 +252,7 @@ class Study:
         working = to_working(table.y, self.parts.space.transforms)
         scale = tuple(np.where(np.ptp(working, axis=0) > 0, working.std(axis=0), 1).tolist())
         spec = METHODS[recipe.method]
-        method = spec(self.k, scale if recipe.scale else None, fitter=recipe.fitter, nugget=recipe.nugget)
+        method = spec(self.k, scale if recipe.scale else None, fitter=recipe.fitter, nugget=self.nugget)
         return cross.experiment(self.fits, table, method, rows, cv, progress=self.progress)
 
     def conditional(self, features: FeatureMap) -> ConditionalPredictor:

@@ -14,11 +14,12 @@ def press(app, label):
 
 def test_home_shows_the_numbers_that_the_api_gives(open_app, words):
     tuning, calibration, test = cp4gen.generate("modes-2d").split(0.2, 0.4, 0.4)
-    row = cp4gen.sweep_k(calibration, test, [3], scale=tuning.scale()).iloc[0]
+    nugget = cp4gen.choose_nugget(tuning, scale=tuning.scale())
+    row = cp4gen.sweep_k(calibration, test, [3], nugget=nugget, scale=tuning.scale()).iloc[0]
     shown = words(open_app())
     assert f"{percent(row.coverage)} coverage" in shown
     assert f"{number(row.volume)} mean area" in shown
-    assert "smaller than PCP's" in shown
+    assert "Modes (2-d): at K = 3, CP4Gen's sets are" in shown and "smaller than PCP's" in shown
 
 
 def test_the_page_admits_it_when_pcp_wins(open_app, words):

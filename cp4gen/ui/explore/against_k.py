@@ -1,69 +1,111 @@
-"""The Explore page's charts against K, and the K that the tuning cases recommend."""
+"""The Explore page's charts of the trade-off, and the K that the tuning cases recommend."""
 
 import streamlit as st
 
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.fitters import FITTERS
 from cp4gen.plots.curves import Curve, Level, draw_curves
+from cp4gen.plots.frontier import draw_frontier
+from cp4gen.study.repeats import oracle_volume
 from cp4gen.study.study import Study
 from cp4gen.study.sweeps import ks_of
+from cp4gen.ui.explore import nugget
+from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import sweeps
 from cp4gen.ui.widgets.chart import chart
-from cp4gen.ui.widgets.controls import LINKED
+from cp4gen.ui.widgets.controls import LINKED, switch
 from cp4gen.ui.widgets.text import aside, size_word
 from cp4gen.ui.widgets.verdict import family_name
+
+BY_K, BY_COMPLEXITY, BY_NUGGET = "By K", "By complexity", "By nugget"
 
 
 def show(study: Study, height: int | str) -> None:
     """On large data this draws what is ready and runs the page again for more."""
-    place, footer = st.container(), st.container(horizontal=True, vertical_alignment="center", wrap=False)
-    with footer:
-        advice = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-        others = [name for name in FITTERS if name != study.recipe.fitter]
-        both = st.toggle(f"Add {' and '.join(FITTERS[name].title for name in others)}", key="both", **LINKED)
-    curves = []
-    shares: list[float] = []
-    for each in [study, *(study.replace(fitter=name, tuned_for=None) for name in others if both)]:
+    place, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        advice = st.container(width="content")
+        view = switch(
+            "Charts", [BY_K, BY_COMPLEXITY, *([] if study.recipe.tuned_for else [BY_NUGGET])], "charts"
+        )
+        st.space("stretch")
+        drawn = [(study.method.name, study), *([] if view == BY_NUGGET else _others(study))]
+    if view == BY_NUGGET:
+        with place:
+            shares = [nugget.show_map(study)]
+    else:
+        curves, shares = _curves(study, drawn)
+        with place:
+            _draw(study, curves, view, height)
+    done = 1.0
+    if len(study.tuning) >= cases_needed(study.alpha) and not study.recipe.tuned_for:
+        done = sweeps.so_far(study, "tuning", min(shares) == 1)[1]
+    if min(done, *shares) < 1:
+        st.progress(
+            (done / 2 + sum(shares)) / (0.5 + len(shares)), "Sweeping K. The charts fill in as it goes."
+        )
+        st.rerun()
+    with advice:
+        words = _recommend(study)
+    aside(f"{words} {_caution(study, view)}")
+    if view != BY_NUGGET:
+        nugget.explain([each for _, each in drawn])
+
+
+def _others(study: Study) -> list[tuple[str, Study]]:
+    """The further curves that are switched on, each with the name that gives its colour."""
+    untuned, found = study.replace(tuned_for=None), []
+    fitters = [name for name in FITTERS if name != study.recipe.fitter or study.recipe.tuned_for]
+    title = "untuned" if study.recipe.tuned_for else " and ".join(FITTERS[name].title for name in fitters)
+    if st.toggle(f"Add {title}", key="both", **LINKED):
+        found = [((each := untuned.replace(fitter=name)).method.name, each) for name in fitters]
+    if other := nugget.other(study):
+        found.append(("Other nugget", other))
+    return found
+
+
+def _curves(study: Study, drawn: list[tuple[str, Study]]) -> tuple[list[Curve], list[float]]:
+    curves, shares = [], list[float]()
+    for name, each in drawn:
         rows, done = sweeps.so_far(each, fitting=all(share == 1 for share in shares))
         if each is study and all(row["k"] != study.k for row in rows):
             rows = sorted([*rows, {"k": study.k} | study.measure()], key=lambda row: row["k"])
-        curves.append(Curve(each.method.name, family_name(each), rows))
+        curves.append(Curve(name, family_name(each), rows))
         shares.append(done)
-    levels = [Level("PCP", "PCP", study.pcp.measure())]
-    with place:
-        figure = draw_curves(curves, levels, study.k, study.members, study.alpha, size_word(study))
+    return curves, shares
+
+
+def _draw(study: Study, curves: list[Curve], view: str, height: int | str) -> None:
+    pcp = Level("PCP", "PCP", study.pcp.measure())
+    if view == BY_K:
+        figure = draw_curves(curves, [pcp], study.k, study.members, study.alpha, size_word(study))
         chart(figure, "against-k", height, label="Coverage, volume and complexity against K", on_click=_set_k)
-    best, done = None, 1.0
-    if len(study.tuning) >= cases_needed(study.alpha):
-        done = sweeps.so_far(study, "tuning", all(share == 1 for share in shares))[1]
-        best = study.replace(k=None).k if done == 1 else None
-    with advice:
-        if min(done, *shares) < 1:
-            st.progress(
-                (done / 2 + sum(shares)) / (0.5 + len(shares)), "Sweeping K. The charts fill in as it goes."
-            )
-            st.rerun()
-        _advise(study, best)
-
-
-def _advise(study: Study, best: int | None) -> None:
-    tuning, test = len(study.tuning), len(study.test)
-    if best is None:
-        words = f"{tuning} tuning cases are too few to recommend a K."
     else:
-        in_use = best == study.k
-        st.button(f"Recommended: K = {best}", on_click=_set_k, args=(best,), disabled=in_use)
-        words = f"Chosen on {tuning:,} separate tuning cases."
-    words += f" The charts show {test:,} test cases: click to set K, "
-    words += "but picking K from them forfeits the guarantee."
-    if (measured := len(study.fits.measured_cases())) < test:
+        oracle = oracle_volume(study.fits, visitor().dataset.generator, study.alpha)
+        figure = draw_frontier(curves, pcp, oracle, study.k, study.members, size_word(study))
+        chart(figure, "frontier", height, label="Volume against pieces, and against regions", on_click=_set_k)
+
+
+def _recommend(study: Study) -> str:
+    if len(study.tuning) < cases_needed(study.alpha) and not study.recipe.tuned_for:
+        return f"{len(study.tuning)} tuning cases are too few to recommend a K."
+    best = study.replace(k=None).k
+    st.button(f"Recommended: K = {best}", on_click=_set_k, args=(best,), disabled=best == study.k)
+    chosen = "That K comes" if study.recipe.nugget or study.recipe.tuned_for else "That K and the nugget come"
+    return f"{chosen} from {len(study.tuning):,} separate tuning cases."
+
+
+def _caution(study: Study, view: str) -> str:
+    settings = "K and the nugget" if view == BY_NUGGET else "K"
+    words = f"The charts show {len(study.test):,} test cases: click to set {settings}, "
+    words += "but choosing from them forfeits the guarantee."
+    if (measured := len(study.fits.measured_cases())) < len(study.test):
         words += f" Volumes and pieces are averaged over {measured:,} of them."
-    if len(ks := ks_of(study.fits)) < study.members:
+    if view != BY_NUGGET and len(ks := ks_of(study.fits)) < study.members:
         words += f" {len(ks)} values of K are swept."
-    aside(words)
+    return words
 
 
-def _set_k(k: float) -> None:
+def _set_k(k: float, _: object = None) -> None:
     st.session_state["k"] = round(k)
-    st.session_state["tuned"] = False
     st.rerun()  # the sidebar too, not only the part that was clicked

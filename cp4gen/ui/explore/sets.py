@@ -11,6 +11,7 @@ from cp4gen.plots.panel import Panel
 from cp4gen.plots.play import draw_play
 from cp4gen.plots.theme import Figure, number, percent
 from cp4gen.study.study import Study
+from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import one_case
 from cp4gen.ui.widgets.one_case import Shown
 from cp4gen.ui.widgets.text import Stat, cards, lead, size_word
@@ -20,7 +21,10 @@ from cp4gen.ui.widgets.verdict import against_pcp, family_name
 def headline(study: Study) -> None:
     row = study.measure()
     low = row["coverage"] < row["coverage_low"]
-    lead(against_pcp(study), "Coverage is lower than chance gives in 39 splits of 40." if low else "")
+    lead(
+        against_pcp(study, visitor().dataset.title),
+        "Coverage is lower than chance gives in 39 splits of 40." if low else "",
+    )
     cards([_card(study), _card(study.pcp)])
 
 
@@ -61,7 +65,7 @@ def _card(study: Study) -> tuple[str, str, list[Stat]]:
     low, high = row["coverage_low"], row["coverage_high"]
     digits = int(high - low < 0.04)
     band = f"expect {100 * low:.{digits}f}–{high:.{digits}%}" if low < 1 else ""
-    note = f"{number(row['intervals'])} intervals" if "intervals" in row else ""
+    note = f"{number(row['regions'])} {'intervals' if study.dimensions == 1 else 'regions'}"
     stats = [
         Stat(percent(row["coverage"]), "coverage", band),
         Stat(number(row["volume"]), f"mean {size_word(study)}", f"median {number(row['median_volume'])}"),

@@ -28,7 +28,7 @@ def report(job: Job, study: Study, title: str, rows: Rows, code: str) -> str:
     sections = [
         Section("The calibration", promise),
         _data(study, title),
-        *(_measured(study, rows) if rows else []),
+        *(_measured(study, title, rows) if rows else []),
         Section("The first case", [case.sentence(first)], case.figure(job.predict(0, 1), outputs)),
         Section(
             "The sets' bounds",
@@ -53,7 +53,7 @@ def _data(study: Study, title: str) -> Section:
     return Section("The data", [*(data.notes or [f"{title}: {shape}."]), *split, *found])
 
 
-def _measured(study: Study, rows: Rows) -> list[Section]:
+def _measured(study: Study, title: str, rows: Rows) -> list[Section]:
     ours, theirs, size = study.measure(), study.pcp.measure(), size_word(study)
 
     def columns(row: dict[str, float]) -> dict[str, object]:
@@ -72,6 +72,6 @@ def _measured(study: Study, rows: Rows) -> list[Section]:
     by_k = pd.DataFrame([{"K": int(row["k"])} | columns(row) for row in rows])
     caution = "These are the test cases. Picking K from them forfeits the guarantee."
     return [
-        Section("On the test cases", [against_pcp(study), band], table=methods),
+        Section("On the test cases", [against_pcp(study, title), band], table=methods),
         Section("Against K", [caution], curves, by_k, height=260),
     ]

@@ -17,7 +17,7 @@ def show(draw: Callable[[Study], None], study: Study) -> None:
 
     @st.fragment(key=_PART)
     def part() -> None:
-        k = study.k if study.recipe.tuned_for else min(st.session_state["k"], study.members)
+        k = min(st.session_state["k"], study.members)
         now = visitor().study = study.replace(k=k, alpha=round(st.session_state["alpha"], 4))
         with st.container(key=_PART), explained():
             draw(now)

@@ -4,12 +4,13 @@ from typing import Any
 
 import streamlit as st
 
-from cp4gen._words import counted
+from cp4gen._words import counted, short_number
 from cp4gen.errors import InputError
 from cp4gen.fitters import FITTERS
 from cp4gen.forecasts import Forecasts
-from cp4gen.methods.cp4gen import CP4Gen, nugget_advice
+from cp4gen.methods.cp4gen import NUGGET, CP4Gen, nugget_advice
 from cp4gen.study.fits import names_its_test
+from cp4gen.study.nuggets import nuggets_of
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.study import Study
 from cp4gen.ui.shell import live, sources, tuning, units
@@ -18,7 +19,7 @@ from cp4gen.ui.widgets.controls import LINKED, keep_within
 from cp4gen.ui.widgets.text import aside, notice
 
 AT_RANDOM, IN_TIME, BY_GROUPS = SPLITS = "At random", "In time order", "By whole groups"
-FILE_ORDER = "(order in the file)"
+FILE_ORDER, CHOSEN = "(order in the file)", "chosen"
 # Puts the controls that say nothing of the data, K or alpha back to their defaults.
 PLAIN_SETTINGS = {
     "fitter": "kmeans",
@@ -29,9 +30,9 @@ PLAIN_SETTINGS = {
     "split_seed": 0,
     "log": False,
     "scale": True,
-    "nugget": "1e-6",
+    "nugget": CHOSEN,
 }
-_NUGGETS = [f"1e-{power}" for power in range(9, 0, -1)]
+_NUGGETS = [float(f"1e-{power}") for power in range(9, 0, -1)]
 
 
 def sidebar() -> None:
@@ -39,7 +40,7 @@ def sidebar() -> None:
     me, problems = visitor(), list[str]()
     me.live = None
     with st.sidebar:
-        top, middle = st.container(), st.container()
+        top, middle, switches = st.container(), st.container(), st.container()
         dials, folded = st.container(), st.expander("Split, scale and nugget")
         dataset = sources.choose(top, dials)
         with folded:
@@ -47,30 +48,49 @@ def sidebar() -> None:
             space = units.settings(units.choose(dataset), dataset.data.outputs)
             hint = "Measure each output in its spread on the tuning cases, for every method alike."
             scale = st.toggle("Scale the outputs", True, key="scale", help=hint, **LINKED)
-            hint = "Added to every cluster's variance."
-            nugget = st.select_slider("Nugget", _NUGGETS, "1e-6", key="nugget", help=hint, **LINKED)
-        with middle:
-            k, fitter, alpha = _method_controls(dataset.data.ensembles.shape[1])
-            tuned_for = tuning.switch(alpha, folded)
-    recipe = Recipe(
-        k=k, alpha=alpha, fitter=fitter, nugget=float(nugget), scale=scale, reading=dataset.reading
-    )
-    study = _study(dataset.data, recipe, splitting, space, problems)
+    study = _study(dataset.data, Recipe(scale=scale, reading=dataset.reading), splitting, space, problems)
+    # Always one element, so that what follows keeps its place and its charts their view.
+    heading = st.container(key="problems")
+    with heading:
+        winner = tuning.winner(study, switches, folded)
+    with middle:
+        k, fitter, alpha = _method_controls(study.members, winner)
+    study = study.replace(k=k, alpha=alpha, fitter=fitter, tuned_for=winner and winner.alpha)
+    with switches:
+        tuning.offer_again(study)
     with folded:
+        me.study = study = study.replace(nugget=_nugget(study))
         if names_its_test(study.fits):
             aside("The data names its own test cases; the others tune and calibrate.")
         aside("{:,} cases tune, {:,} calibrate and {:,} test.".format(*map(len, study.parts.positions)))
-    if not scale and nugget_advice(
-        CP4Gen(k, nugget=float(nugget)), study.parts.space.working(study.tuning).ensembles
+    if (
+        not scale
+        and not winner
+        and study.recipe.nugget
+        and nugget_advice(CP4Gen(k, nugget=study.nugget), study.parts.space.working(study.tuning).ensembles)
     ):
         problems.append(
             "The members' spread is near √nugget, so the nugget shapes the sets. Scale the outputs."
         )
-    # Always one element, so that what follows keeps its place and its charts their view.
-    with st.container(key="problems"):
+    with heading:
         for problem in filter(None, [me.refusals.pop("link", None), *problems]):
             notice(problem, "warning")
-        me.study = tuning.applied(study, tuned_for)
+
+
+def _nugget(study: Study) -> float | None:
+    """None leaves it to the tuning cases."""
+    named = sorted({*_NUGGETS, *nuggets_of(study)})
+    chosen = st.select_slider(
+        "Nugget",
+        [CHOSEN, *map(short_number, named)],
+        CHOSEN,
+        key="nugget",
+        disabled=study.recipe.tuned_for is not None,
+        help="Added to every cluster's variance, so that none is flat. The tuning cases choose "
+        f"{short_number(study.nugget)}, for every K. The published method has {short_number(NUGGET)}.",
+        **LINKED,
+    )
+    return None if chosen == CHOSEN else float(chosen)
 
 
 def _study(
@@ -92,20 +112,19 @@ def _study(
     return study
 
 
-def _method_controls(members: int) -> tuple[int, str, float]:
+def _method_controls(members: int, winner: tuning.Winner | None) -> tuple[int, str, float]:
     most = max(members, 3)  # the slider needs a range, and must hold its default
     if members < most:
         st.session_state.setdefault("k", members)
     keep_within("k", 1, members)
-    tuned = bool(st.session_state.get("tuned"))
     k = st.slider(
         "Clusters K",
         1,
         most,
-        3,
+        winner.k if winner else 3,
         key="k",
         on_change=live.refresh,
-        disabled=members == 1 or tuned,
+        disabled=members == 1,
         help=f"A set has at most K pieces. At K = M, here {counted(members, 'member')}, CP4Gen is PCP.",
         **LINKED,
     )
@@ -127,7 +146,7 @@ def _method_controls(members: int) -> tuple[int, str, float]:
         required=True,
         format_func=lambda name: FITTERS[name].title,
         key="fitter",
-        disabled=tuned,
+        disabled=winner is not None,
         width="stretch",
         help="K-means puts each member in one cluster. EM shares members between clusters.",
         **LINKED,

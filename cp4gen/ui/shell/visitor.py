@@ -42,6 +42,8 @@ class Visitor:
     defaults: dict[str, str | float] = dataclasses.field(default_factory=dict)
     # The settings at which Explore's live part was last drawn.
     live: object = None
+    # What was last tuned, which is () for nothing and None before the first run.
+    tuned_on: Hashable = None
     compared_for: float | None = None
     jackknife: Hashable = None
     guesses: dict[int, str | None] = dataclasses.field(default_factory=dict)

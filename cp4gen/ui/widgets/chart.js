@@ -54,7 +54,7 @@ function listen(Plotly, plot) {
     plot.cpView = {};
     setTimeout(() => draw(Plotly, plot));
   });
-  plot.on("plotly_click", ({ points }) => plot.cpClick?.(points[0].x));
+  plot.on("plotly_click", ({ points }) => plot.cpClick?.(points[0]));
   plot.on("plotly_sliderchange", ({ slider }) => (plot.cpStep = slider.active));
   const observer = new ResizeObserver(() => {
     if (!plot.isConnected) {
@@ -95,7 +95,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   plot.style.height = data.height;
   plot.dataset.name = data.name;
   plot.setAttribute("aria-label", data.label);
-  plot.cpClick = data.clicks ? (x) => setTriggerValue("point", x) : null;
+  plot.cpClick = data.clicks ? ({ x, y, customdata }) => setTriggerValue("point", [customdata ?? x, y]) : null;
   plot.classList.toggle("cp-clicks", data.clicks);
   if (plot.cpViewName !== data.view) Object.assign(plot, { cpView: {}, cpViewName: data.view });
   if (plot.cpStart !== data.start) Object.assign(plot, { cpStep: undefined, cpStart: data.start });

@@ -30,11 +30,12 @@ def chart(
     *,
     label: str = "",
     view: Hashable = None,
-    on_click: Callable[[Any], None] | None = None,
+    on_click: Callable[[Any, Any], None] | None = None,
 ) -> None:
     """`name` is unique on the page, `height` is in pixels or CSS, and `label` is for screen readers.
 
-    The viewer's zoom and camera last while `view` stays the same. `on_click` gets a clicked point's x.
+    The viewer's zoom and camera last while `view` stays the same. `on_click` gets a clicked point's x,
+    or its `customdata` if it has any, and its y.
     """
     key = f"chart-{name}"
     flat = "scene" not in figure["layout"] and figure["layout"].get("dragmode") is not False
@@ -52,6 +53,6 @@ def chart(
 
     def clicked() -> None:
         if on_click and (point := st.session_state[key].get("point")) is not None:
-            on_click(point)
+            on_click(*point)
 
     chart_component.mount(key, data, clicked)

@@ -83,7 +83,8 @@ class Series:
 
 def nugget_advice(method: CP4Gen, ensembles: Floats) -> str | None:
     """A warning where the nugget does more than break ties. Judged on a few cases, as it is only advice."""
-    if method.scale is not None or not len(ensembles):
+    # A larger nugget than the published one is meant to shape the sets.
+    if method.scale is not None or method.nugget > NUGGET or not len(ensembles):
         return None
     sample = ensembles[:: -(-len(ensembles) // 32)].transpose(0, 2, 1).copy()
     widest = np.fmax.reduce(np.fmax.reduce(sample, axis=2) - np.fmin.reduce(sample, axis=2), axis=0)

@@ -22,7 +22,9 @@ def season(drift, n=500):
 
 def test_overall_coverage_is_that_of_the_api(open_app, words):
     tuning, calibration, test = cp4gen.generate("moons", 300).split(0.2, 0.4, 0.4)
-    predictor = cp4gen.SplitConformal(cp4gen.CP4Gen(3, scale=tuning.scale())).conformalize(calibration)
+    predictor = cp4gen.SplitConformal(
+        cp4gen.CP4Gen(3, nugget=cp4gen.choose_nugget(tuning, scale=tuning.scale()), scale=tuning.scale())
+    ).conformalize(calibration)
     coverage = percent(predictor.predict_set(test).contains(test.observations).mean())
     assert f"covers {coverage}" in words(open_app("diagnose", data="Moons (1-d)", cases=300))
 
@@ -34,7 +36,9 @@ def test_a_short_group_is_found_and_the_remedy_mends_it(open_app, words):
     for option in app.selectbox("by").options:
         assert "chance" in words(app.selectbox("by").set_value(option).run()).lower() and not app.exception
     tuning, calibration, test = data.split(0.2, 0.4, 0.4)
-    procedure = cp4gen.ConditionalConformal(cp4gen.CP4Gen(3, scale=tuning.scale()))
+    procedure = cp4gen.ConditionalConformal(
+        cp4gen.CP4Gen(3, nugget=cp4gen.choose_nugget(tuning, scale=tuning.scale()), scale=tuning.scale())
+    )
     predictor = procedure.conformalize(calibration, features=cp4gen.FeatureMap("groups", "site"))
     mended = predictor.predict_set(test).contains(test.observations)[test.labels["site"] != "a"].mean()
     assert mended > 0.85

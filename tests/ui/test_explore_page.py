@@ -81,10 +81,10 @@ def test_the_recommended_k_ignores_the_calibration_and_test_cases(open_app):
 
 def test_one_edited_cell_is_recomputed(open_app, study_of):
     data = cp4gen.generate("gaussian", 300, 10)
-    first = study_of(open_app(uploaded=data, k=1))
+    first = study_of(open_app(uploaded=data, k=1, nugget="1e-6"))
     members = data.ensembles.copy()
     members[first.parts.positions[2][0], 0, 0] += 10
-    second = study_of(open_app(uploaded=Forecasts(members, data.observations), k=1))
+    second = study_of(open_app(uploaded=Forecasts(members, data.observations), k=1, nugget="1e-6"))
     assert second.measure()["volume"] > 1.002 * first.measure()["volume"]
 
 

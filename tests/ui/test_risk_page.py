@@ -34,7 +34,7 @@ LINKS = [
 )
 def test_the_threshold_is_that_of_the_api(open_app, words, title, loss, procedure):
     tuning, calibration, _ = cp4gen.generate("gaussian", 600).split(0.2, 0.4, 0.4)
-    method = cp4gen.CP4Gen(3, scale=tuning.scale())
+    method = cp4gen.CP4Gen(3, nugget=cp4gen.choose_nugget(tuning, scale=tuning.scale()), scale=tuning.scale())
     grid = threshold_grid(method.fit(tuning.ensembles), tuning, loss)
     nested = method.fit(calibration.ensembles)
     losses = cp4gen.set_losses(nested, calibration.observations, grid, loss, tuning.scale())

@@ -96,7 +96,7 @@ def test_with_tuned_on_everything_belongs_to_one_method(open_app, words, study_o
 
 
 def test_a_difference_within_the_noise_is_no_win(open_app, words, study_of):
-    app = open_app(data="Arc (2-d)", cases=150, k=8)
+    app = open_app(data="Arc (2-d)", cases=150, k=6)
     ratio, low, high = study_of(app).against_pcp()
     assert low < 1 < high and abs(ratio - 1) > 0.02
     assert "within the noise" in words(app) and "than PCP's" not in words(app)

@@ -7,12 +7,13 @@ import streamlit as st
 from cp4gen import Recipe, Study, generate
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.theme import Figure
+from cp4gen.plots.viewer.one_case import case_figure
+from cp4gen.plots.viewer.what_if import Case
 from cp4gen.study.store import SHARED
-from cp4gen.ui.explore.sets import sets_figure
 from cp4gen.ui.shell.sources import DEFAULT, GENERATOR_TITLES
 from cp4gen.ui.widgets import sweeps
 from cp4gen.ui.widgets.chart import chart
-from cp4gen.ui.widgets.one_case import Shown
+from cp4gen.ui.widgets.component import VIEWER
 from cp4gen.ui.widgets.text import size_word
 
 
@@ -25,10 +26,11 @@ def figures(title: str, k: int, alpha: float, case: int) -> tuple[Figure, Figure
     curve = Curve(study.method.name, "CP4Gen, K-means", sweeps.so_far(study)[0])
     curves = draw_curves([curve], [Level("PCP", "PCP", study.pcp.measure())], k, 30, alpha, size_word(study))
     gc.freeze()
-    return sets_figure(study, Shown(case - 1, list(range(d)), along)), curves
+    return case_figure(study, Case.of(study, case - 1), range(d), along), curves
 
 
 st.set_page_config(layout="wide", initial_sidebar_state=290)
+st.html(f"<style>{(VIEWER / 'viewer.css').read_text(encoding='utf-8')}</style>")
 k = st.sidebar.slider("K", 1, 30, 3, key="k")
 alpha = st.sidebar.slider("α", 0.01, 0.5, 0.1, 0.01, key="alpha")
 case = st.number_input("Case", 1, 400, 1, key="case")

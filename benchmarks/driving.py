@@ -22,8 +22,10 @@ _SETTLED = """() => {
     && all('[data-testid=stMain] [data-testid=stElementContainer]').length > 0
     && !all('[data-testid=stSkeleton], [data-stale=true]').length
     && charts.length >= all('[class*=st-key-chart-]').length
-    && charts.every(chart => chart.cpDrawnText && chart.cpDrawnText === chart.cpText);
+    && charts.every(chart => chart.dataset.drawn)
+    && !all('[class*=st-key-] [aria-busy=true], .st-key-unseen-again').length;
 }"""
+_TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 class Server(NamedTuple):
@@ -101,6 +103,24 @@ class Tab:
 
     def step(self, key: str, press: str = "ArrowRight") -> "Tab":
         return self.after(lambda: self.slider(key).press(press))
+
+    def hold(self, key: str, *shares: float) -> "Tab":
+        """Drag a slider to these shares of its length in turn, and keep hold of it."""
+        track = self.slider(key).locator("xpath=../../..").bounding_box()
+        thumb = self.slider(key).locator("xpath=../..").bounding_box()
+        assert track
+        assert thumb
+        level = thumb["y"] + thumb["height"] / 2
+        self.page.mouse.move(thumb["x"] + thumb["width"] / 2, level)
+        self.page.mouse.down()
+        for share in shares:
+            self.page.mouse.move(track["x"] + share * track["width"], level, steps=2)
+            self.page.evaluate(_TWO_FRAMES)
+        self.page.wait_for_function("() => !document.querySelector('.cp-chart[aria-busy=true]')")
+        return self
+
+    def release(self) -> "Tab":
+        return self.after(self.page.mouse.up)
 
     def click(self, text: str) -> "Tab":
         return self.after(self.page.get_by_text(text, exact=True).locator("visible=true").first.click)

@@ -15,6 +15,7 @@ from cp4gen.datasets.samples import read_sample
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.sweep import sweep_k
+from cp4gen.export.explorer import explorer
 from cp4gen.export.writing import write_sets
 from cp4gen.forecasts import Forecasts
 from cp4gen.formats import read, read_table
@@ -49,6 +50,7 @@ __all__ = [
     "control_warnings",
     "correct_bias",
     "diagnostics",
+    "explorer",
     "forest_forecasts",
     "generate",
     "load",

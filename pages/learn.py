@@ -3,38 +3,34 @@
 import streamlit as st
 
 from cp4gen.lessons import LESSONS
-from cp4gen.lessons.drawing import enlarged
-from cp4gen.study.store import remembered
-from cp4gen.ui.learn import steps
+from cp4gen.ui.learn import frames, guessing, steps
 from cp4gen.ui.shell.running import current_study
-from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets.chart import chart
-from cp4gen.ui.widgets.controls import LINKED
 from cp4gen.ui.widgets.text import lead
 
 current_study(needs_outcomes=False)
-number, presenting = steps.choose_lesson()
+number = steps.choose_lesson()
 lesson = LESSONS[number]
 lead(lesson.story)
-picture, side = st.columns([0.71, 0.29], gap="medium")
-
-with st.container(key="lesson-notes"):
-    with st.expander("The formula and the Python"):
-        st.latex(lesson.formula)
-        st.code(f"import cp4gen\n{lesson.code}")
-        seed = st.number_input(
-            "Seed of the lessons' data", 0, 10**6, 0, key="lesson_seed", width=200, **LINKED
-        )
-    st.caption(f"Lesson {number}: {lesson.title.rstrip('?')}. Lessons use their own data, not the sidebar's.")
+with st.container(key="lesson-body"):
+    picture, side = st.columns([0.71, 0.29], gap="medium")
+seed = steps.notes(number, lesson)
 
 with side:
     values = steps.controls(number, lesson)
-    scene = remembered(visitor().store, steps.scene_of, number, seed, values)
-    answered = steps.guess(number, lesson, scene)
-    steps.onward(number, scene, answered)
+    scene, latest = frames.scene_of(number, seed, values), guessing.made(number)
+    mine = guessing.guess_at(lesson, values, latest)
+    st.markdown(f"**{lesson.prompt}**")
+    with st.container(key="lesson-answer"):
+        if mine is None:
+            guessing.ask(number, lesson, values)
+        else:
+            st.html(f'<div class="cp-answer">{guessing.answer_html(scene, mine)}</div>')
+    steps.onward(number, scene, mine is not None)
 
 with picture:
-    figure = scene.answered if answered else scene.asking
-    figure = figure | {"layout": enlarged(figure["layout"], 1.35 if presenting else 1.12)}
-    height = "max(400px, 100vh - 160px)" if presenting else "clamp(400px, 100vh - 290px, 640px)"
-    chart(figure, "lesson", height, label=lesson.title, view=(number, *values.values()))
+    figure = frames.marked(scene.answered if mine else scene.asking, number, seed, values, latest)
+    view = number, *values.values()
+    chart(figure, "lesson", "var(--cp-lesson-height)", label=lesson.title, view=view, scale=1.12)
+
+frames.send(number, seed, values, latest)

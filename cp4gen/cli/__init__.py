@@ -7,6 +7,7 @@ import click
 
 from cp4gen.cli.calibrate import calibrate
 from cp4gen.cli.dashboard import start_dashboard
+from cp4gen.cli.pages import explorer, lessons
 from cp4gen.cli.predict import predict
 from cp4gen.cli.sweep import sweep
 from cp4gen.cli.terminal import in_flags, say
@@ -48,5 +49,5 @@ def main() -> None:
     """
 
 
-for command in sweep, calibrate, predict:
+for command in sweep, calibrate, predict, explorer, lessons:
     main.add_command(command)

@@ -20,11 +20,11 @@ _OWN = Recipe(k=None, nugget=NUGGET, scale=False, quick=False)
 _SETTINGS = "method", "k", "fitter", "alpha", "scale", "seed", "order", "groups"
 
 
-def recipe_and_data(file: Path, options: dict[str, Any]) -> tuple[Recipe, Forecasts]:
+def recipe_and_data(file: Path, options: dict[str, Any], usual: Recipe = _OWN) -> tuple[Recipe, Forecasts]:
     """The flags that were typed override the recipe. The other options are keywords of `read`."""
     source = click.get_current_context().get_parameter_source
     typed = {name: value for name, value in options.items() if source(name) is not ParameterSource.DEFAULT}
-    recipe = Recipe.load(saved) if (saved := typed.pop("recipe", None)) else _OWN
+    recipe = Recipe.load(saved) if (saved := typed.pop("recipe", None)) else usual
     settings = {name: typed.pop(name) for name in _SETTINGS if name in typed}
     if "method" in settings:
         settings |= {"fitter": "kmeans", "tuned_for": None}

@@ -1,11 +1,15 @@
 """A scored split's figures at many values of alpha, for much less than measuring each."""
 
+import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from cp4gen._arrays import Floats
 from cp4gen.calibration.ranks import conformal_threshold, coverage_band
+from cp4gen.evaluation.compare import Ratio
+from cp4gen.evaluation.noise import VolumeNoise, lucky_thresholds, volume_ratio
 from cp4gen.evaluation.scored_split import ScoredSplit
 
 Row = dict[str, float]
@@ -29,6 +33,46 @@ def measure_alphas(split: ScoredSplit, alphas: Sequence[float]) -> list[Row]:
     return [
         rows[i] | _counted(split, alpha, float(levels[i])) for alpha, i in zip(alphas, place, strict=True)
     ]
+
+
+class Measured(NamedTuple):
+    row: Row
+    noise: VolumeNoise
+
+    def over(self, other: "Measured") -> Ratio:
+        """The ratio of the rows' mean volumes, with its interval."""
+        value, low, high = volume_ratio(self.noise, other.noise)
+        if math.isnan(value) or not 0 < other.row["volume"] < math.inf:
+            return Ratio(math.nan, math.nan, math.nan)
+        ratio = self.row["volume"] / other.row["volume"]
+        return Ratio(ratio, ratio * low / value, ratio * high / value)
+
+
+def measure_with_noise(split: ScoredSplit, alphas: Sequence[float]) -> list[Measured]:
+    """`measure_alphas`, with about what `VolumeNoise.of` gives at each alpha.
+
+    Only the cases' shares of the mean volume matter to it, and those hardly change with alpha.
+    """
+    rows, scores = measure_alphas(split, alphas), np.sort(split.calibration_scores)
+    ends = np.array([lucky_thresholds(scores, alpha) for alpha in alphas])
+    finite = [row["threshold"] for row in rows if row["threshold"] < math.inf]
+    knots = np.unique(
+        [ends.min(), *np.quantile(finite or ends.ravel(), [0.5, 0.85], method="lower"), ends.max()]
+    )
+    volumes = [split.nested.at(knot).rough_volume().values for knot in knots]
+    means = {row["threshold"]: row["volume"] for row in rows} | {
+        knot: each.mean() for knot, each in zip(knots, volumes, strict=True)
+    }
+    levels, sizes = np.array(sorted(means.items())).T
+    found = []
+    for row, pair in zip(rows, ends, strict=True):
+        with np.errstate(divide="ignore", invalid="ignore"):
+            down, up = np.abs(np.log(np.interp(pair, levels, sizes) / row["volume"]))
+            nearest = volumes[int(np.nan_to_num(np.abs(knots - row["threshold"])).argmin())]
+        found.append(
+            Measured(row, VolumeNoise(nearest, split.calibration_scores <= row["threshold"], down, up))
+        )
+    return found
 
 
 def _counted(split: ScoredSplit, alpha: float, threshold: float) -> Row:

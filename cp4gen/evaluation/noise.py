@@ -26,17 +26,19 @@ class VolumeNoise(NamedTuple):
 
     @classmethod
     def of(cls, split: ScoredSplit, alpha: float) -> "VolumeNoise":
-        """The true quantile lies between two calibration scores, whatever their distribution."""
-        scores, n = np.sort(split.calibration_scores), len(split.calibration_scores)
-        threshold, reach = (
-            conformal_threshold(scores, alpha),
-            math.ceil(_Z * math.sqrt(n * alpha * (1 - alpha))),
-        )
-        ends = scores[np.clip(conformal_rank(n, alpha) - 1 + np.array([-reach, reach]), 0, n - 1)]
+        scores = np.sort(split.calibration_scores)
+        threshold, ends = conformal_threshold(scores, alpha), lucky_thresholds(scores, alpha)
         volumes, *others = (split.nested.at(each).rough_volume().values for each in (threshold, *ends))
         with np.errstate(divide="ignore", invalid="ignore"):
             down, up = np.abs(np.log([each.mean() for each in others] / volumes.mean()))
         return cls(volumes, split.calibration_scores <= threshold, float(down), float(up))
+
+
+def lucky_thresholds(scores: Floats, alpha: float) -> Floats:
+    """The true quantile lies between these two of the sorted scores, whatever their distribution."""
+    n = len(scores)
+    reach = math.ceil(_Z * math.sqrt(n * alpha * (1 - alpha)))
+    return np.asarray(scores[np.clip(conformal_rank(n, alpha) - 1 + np.array([-reach, reach]), 0, n - 1)])
 
 
 def volume_ratio(ours: VolumeNoise, theirs: VolumeNoise) -> Ratio:

@@ -68,15 +68,3 @@ def over_chart(
     layout["legend"] = {"x": 1, "xanchor": "right", "y": top, "yanchor": "bottom"}
     del layout["margin"]
     return joined
-
-
-def enlarged(part: Any, factor: float, is_font: bool = False) -> Any:
-    """A copy of a layout with larger type and the margins to hold it."""
-    if isinstance(part, list):
-        return [enlarged(item, factor) for item in part]
-    if not isinstance(part, dict):
-        return part
-    copy = {key: enlarged(value, factor, key.endswith("font")) for key, value in part.items()}
-    if "margin" in copy:
-        copy["margin"] = {side: width * factor for side, width in copy["margin"].items()}
-    return copy | {"size": copy["size"] * factor} if is_font and "size" in copy else copy

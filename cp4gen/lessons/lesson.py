@@ -55,6 +55,16 @@ class Control(NamedTuple):
     options: Sequence[float] | Sequence[str]
     default: float | str
 
+    @property
+    def asks(self) -> bool:
+        """Whether another value makes another question. The rest only browse through one answer."""
+        return self.name not in ("k", "target", "y", "step", "redraws")
+
+    @property
+    def follows(self) -> bool:
+        """Whether the figure follows the drag: a K, a target or an outcome."""
+        return self.name in ("k", "target", "alpha", "y")
+
 
 class Scene(NamedTuple):
     """A lesson at its controls' values. `facts` are the numbers behind the takeaway."""

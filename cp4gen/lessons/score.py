@@ -53,9 +53,9 @@ def run(seed: int, step: str, y: float) -> Scene:
                 y,
                 high,
                 f"outcome: score {theme.number(dominant[-1])}",
-                xanchor="left",
+                xanchor="left" if y < 0 else "right",
                 yanchor="top",
-                xshift=4,
+                xshift=4 if y < 0 else -4,
                 bgcolor=theme.PAPER,
             )
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cp4gen._arrays import Ints, spaced
-from cp4gen.datasets.generators import GENERATORS
+from cp4gen.datasets.generators import generator_of
 from cp4gen.evaluation.compare import MEASURES, ORACLE, Comparison
 from cp4gen.evaluation.oracle import Oracle, ScoredOracle
 from cp4gen.evaluation.scored_split import ScoredSplit
@@ -115,7 +115,7 @@ def _run(fits: Fits, entry: Recipe | str, number: int) -> _Run:
     parts, splitting = fits.parts, _splitting(fits, number)
     if isinstance(entry, str):
         used = (parts.observed[cases] for cases in positions(fits, number)[1:])
-        truth = GENERATORS[entry].truth
+        truth = generator_of(entry).truth
         return _Run(
             ScoredOracle(
                 *(Oracle.of(truth, each.features["x"].to_numpy(), outcomes_of(each)) for each in used)

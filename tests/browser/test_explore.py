@@ -76,24 +76,6 @@ def test_the_zoom_survives_k_and_alpha(visit):
     np.testing.assert_allclose(tab.plotted("sets", ranges), zoomed, atol=1e-6)
 
 
-def test_playing_in_3d_keeps_the_camera_and_marks_the_outcome_as_each_k_finds_it(visit):
-    tab = visit("/?data=Seattle weather (3-d)&view=Play through K").click("Next miss")
-    eye = "Object.values(plot._fullLayout.scene._scene.getCamera().eye)"
-    start = tab.plotted("play", eye)
-    drag(tab, "play", (0.25, 0.4), (0.32, 0.42))
-    turned, signs = tab.plotted("play", eye), set()
-    assert not np.allclose(start, turned, atol=0.1)
-    for k in (1, 3, 12, 20, 30):
-        tab.plotted(
-            "play", f"Plotly.animate(plot, ...plot.layout.sliders[0].steps[{k - 1}].args).then(() => 0)"
-        )
-        sign = tab.plotted("play", "plot.querySelector('.annotation-scene text').textContent")
-        assert {"◆": "◆ covered", "✖": "✖ missed"}[sign] in tab.text
-        signs.add(sign)
-    assert len(signs) == 2
-    np.testing.assert_allclose(tab.plotted("play", eye), turned, atol=0.02)
-
-
 def test_the_camera_survives_k_and_alpha_and_both_scenes_share_it(visit):
     tab = visit("/?data=Modes (3-d)")
     eyes = "['scene', 'scene2'].map(s => Object.values(plot._fullLayout[s]._scene.getCamera().eye))"
@@ -104,18 +86,6 @@ def test_the_camera_survives_k_and_alpha_and_both_scenes_share_it(visit):
     np.testing.assert_allclose(turned[0], turned[1], atol=0.02)
     assert "At K = 4" in tab.step("k").step("alpha").text
     np.testing.assert_allclose(tab.plotted("sets", eyes), turned, atol=0.02)
-
-
-def test_playing_through_k_needs_no_round_trip(visit):
-    tab = visit("/?view=Play through K")
-    runs, grip = tab.runs, tab.page.locator(".slider-grip-rect").bounding_box()
-    tab.page.mouse.move(grip["x"] + 8, grip["y"] + 8)
-    tab.page.mouse.down()
-    rail = tab.page.locator(".slider-rail-rect").bounding_box()
-    tab.page.mouse.move(rail["x"] + rail["width"], grip["y"] + 8, steps=5)
-    tab.chart("play").get_by_text("which is PCP").wait_for()  # still held down
-    assert "Mean pieces 30.0" in tab.chart("play").text_content()
-    assert tab.runs == runs
 
 
 def test_an_upload_and_settings_survive_a_page_change_and_stay_private(visit, tmp_path):

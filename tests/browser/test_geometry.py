@@ -121,9 +121,10 @@ def test_every_case_s_intervals_agree_even_far_from_zero(run, kind, offset):
     nested = KINDS[kind](ensembles)
     threshold = float(np.median(nested.score(outcomes)))
     found = run(
-        """({rival, origin, x, threshold}) =>
-          Array.from(x, (_, i) => js.bandIntervals(rival, origin, i, threshold, [-Infinity, Infinity]))""",
-        bands_payload(np.arange(len(nested)), outcomes, {}, nested) | {"threshold": threshold},
+        """({rival, origin, outcomes, threshold}) =>
+          Array.from(outcomes, (_, i) =>
+            js.bandIntervals(rival, origin, i, threshold, [-Infinity, Infinity]))""",
+        bands_payload(outcomes, {}, nested) | {"threshold": threshold},
     )
     for ours, theirs in zip(found, nested.at(threshold).intervals(), strict=True):
         np.testing.assert_allclose(np.reshape(ours, (-1, 2)), theirs, rtol=0, atol=1e-5)

@@ -12,6 +12,8 @@ def test_every_selector_matches_something(visit):
     selectors = [
         each.strip().removesuffix("::after") for group in groups for each in re.split(r",(?![^(]*\))", group)
     ]
-    page = visit("/?data=Moons+(1-d)").page
     assert len(selectors) > 5
-    assert [selector for selector in selectors if not page.locator(selector).count()] == []
+    for link in "/?data=Moons+(1-d)&cases=100&members=5", "/learn?present=true":
+        page = visit(link).page
+        selectors = [selector for selector in selectors if not page.locator(selector).count()]
+    assert selectors == []

@@ -10,7 +10,6 @@ from cp4gen.plots.bands import Along
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.data import draw_outcomes
 from cp4gen.plots.panel import Panel
-from cp4gen.plots.play import draw_play
 from cp4gen.plots.sets import draw_sets
 
 NAMES = ["<b>x</b>", "$y$", "z"]
@@ -86,7 +85,7 @@ def test_large_ensembles_are_thinned_and_say_so():
 
 
 @pytest.mark.parametrize(("name", "d"), [("moons", 1), ("arc", 2), ("helix", 3)])
-def test_curves_and_frames_are_valid_and_hold_the_sweep(name, d):
+def test_curves_are_valid_and_hold_the_sweep(name, d):
     table = sweep_k(*generate(name, 100, 10).split(0.5, 0.5), [3, 10])
     rows = table.to_dict("records")
     curve, level = Curve("CP4Gen", "K-means", rows), Level("PCP", "PCP", rows[-1])
@@ -94,8 +93,6 @@ def test_curves_and_frames_are_valid_and_hold_the_sweep(name, d):
     assert all(
         table[column].tolist() in drawn for column in ("coverage", "volume", "median_volume", "complexity")
     )
-    play = go.Figure(draw_play([next(iter(panels(name)))] * 2, curve, level, 0, NAMES[:d], None, "area"))
-    assert [frame.data[-2].y[0] for frame in play.frames] == table.volume.tolist()
 
 
 def test_the_data_legend_names_a_mark_that_only_a_later_output_has():

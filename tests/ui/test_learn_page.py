@@ -15,7 +15,7 @@ def test_the_answer_waits_for_a_guess_and_the_explorer_takes_the_settings(open_a
     assert "chart-lesson" in [element.key for element in app.get("bidi_component")]
     assert scene.takeaway not in words(app)
     assert scene.takeaway in words(press(app, scene.answer))
-    assert any("As you guessed" in each.value for each in app.markdown)
+    assert "As you guessed" in words(app)
     study = study_of(press(app, "Open in the explorer"))
     assert not app.exception
     assert study.key == scene.setup.study.key

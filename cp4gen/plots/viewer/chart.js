@@ -86,7 +86,7 @@ function listen(plot) {
   plot.on("plotly_relayouting", moved);
   plot.on("plotly_doubleclick", () => setTimeout(() => resetView(plot)));
   plot.on("plotly_click", (/** @type {any} */ { points: [point] }) =>
-    plot.cpShowing.onClick?.(point.x, point.y),
+    plot.cpShowing.onClick?.(point.customdata ?? point.x, point.y),
   );
   turnTogether(plot, moved);
   const observer = new ResizeObserver(() => {

@@ -22,8 +22,8 @@ export class Explorer {
   held = false;
   /** Whether the outcome's score is shown. */
   metered = false;
-  /** @type {Record<string, Table>} */
-  tables = {};
+  /** @type {Table[]} */
+  tables = [];
   /** @type {Case | undefined} */
   case;
   /** @type {Bands | undefined} */
@@ -59,9 +59,8 @@ export class Explorer {
    * @param {Setting} [setting]
    */
   tableFor(stamp, { k, alpha } = this.setting) {
-    return Object.values(this.tables).find(
-      (table) =>
-        table.stamp === stamp && table.alphas.includes(alpha) && table.curves[table.ours].ks.includes(k),
+    return this.tables.find(
+      (table) => table.stamp === stamp && table.alphas.includes(alpha) && table.ks.includes(k),
     );
   }
 
@@ -89,23 +88,34 @@ export class Explorer {
       if (!views) {
         if (table && behind) drawCurves(plot, table, this.setting);
         else plot.cpLayer?.clear();
-      } else if (!(table && (behind || bare || this.metered) && this.#drawSets(plot, table))) {
+      } else if (table && (behind || bare || this.metered) && this.follows(plot)) {
+        this.#drawSets(plot, table);
+      } else {
         clearSets(plot);
       }
     }
   }
 
   /**
+   * Whether all has arrived that it takes to draw a chart at a setting.
+   * @param {Plot} plot
+   */
+  follows(plot, setting = this.setting) {
+    const { stamp, views, bands } = plot.layout.meta;
+    const banded = !bands || (stamp === this.bands?.stamp && this.bands?.fits[setting.k]);
+    return Boolean(
+      this.tableFor(stamp, setting) && (!views || (this.caseOf(plot)?.fits[setting.k] && banded)),
+    );
+  }
+
+  /**
    * @param {Plot} plot
    * @param {Table} table
-   * @returns {boolean} Whether all that it takes has arrived.
    */
   #drawSets(plot, table) {
     const { setting, bands, metered } = this;
     const { meta } = plot.layout;
-    const shown = this.caseOf(plot);
-    if (!shown?.fits[setting.k] || (meta.bands && (meta.bands !== bands?.stamp || !bands?.fits[setting.k])))
-      return false;
+    const shown = /** @type {Case} */ (this.caseOf(plot));
     const { members, outcome, unit } = shown;
     const methods = [
       { fit: shown.fits[setting.k], curve: table.ours },
@@ -127,7 +137,6 @@ export class Explorer {
       };
     });
     drawSets(plot, scenes, { unit, metered, bands, panels: bands && [bands.fits[setting.k], bands.rival] });
-    return true;
   }
 
   #summarise() {
@@ -138,7 +147,7 @@ export class Explorer {
       ? undefined
       : this.tableFor(stamp);
     summary.cpSettled ??= summary.innerHTML;
-    const row = table ? table.curves[table.ours].ks.indexOf(this.setting.k) : 0;
+    const row = table ? table.ks.indexOf(this.setting.k) : 0;
     const html =
       table?.summaries[row * table.alphas.length + table.alphas.indexOf(this.setting.alpha)] ??
       summary.cpSettled;

@@ -20,11 +20,14 @@ class Parts:
 
     def __init__(self) -> None:
         self._numbers: dict[bytes, int] = {}
+        self.size = 0  # at most, once packed
 
     def add(self, figure: Figure) -> list[int]:
         """The numbers of the figure's layout and traces."""
         parts = [figure["layout"], *figure["data"]]
-        return [self._numbers.setdefault(_json(part), len(self._numbers)) for part in parts]
+        texts = [_json(part) for part in parts]
+        self.size += len(gzip.compress(b"".join(set(texts) - self._numbers.keys()), 1))
+        return [self._numbers.setdefault(text, len(self._numbers)) for text in texts]
 
     def all(self) -> list[orjson.Fragment]:
         return [orjson.Fragment(part) for part in self._numbers]

@@ -37,13 +37,12 @@ def case_payload(
     }
 
 
-def bands_payload(x: Floats, outcomes: Floats, fits: Mapping[int, NestedSets], rival: NestedSets) -> Payload:
-    """Many cases' 1-d unions of intervals, laid out along `x`."""
+def bands_payload(outcomes: Floats, fits: Mapping[int, NestedSets], rival: NestedSets) -> Payload:
+    """Many cases' 1-d unions of intervals."""
     placed = to_working(outcomes, in_working_units(rival, 1)[1])[:, 0]
     # Single precision halves the bytes, and from here it is far finer than a pixel.
     origin = float(np.median(placed)) if len(placed) else 0.0
     return {
-        "x": x.astype(float),
         "outcomes": placed,
         "origin": origin,
         "fits": {k: _band(nested, outcomes, origin) for k, nested in fits.items()},

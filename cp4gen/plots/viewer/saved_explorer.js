@@ -13,7 +13,7 @@ import { allowWhatIfs } from "./whatif.js";
 /**
  * @typedef {object} Saved
  * @property {Table} table
- * @property {Setting} start
+ * @property {Setting & {case: number}} start
  * @property {(Case & {number: number, label: string, figure: number[]})[]} cases
  * @property {Bands | null} bands
  * @property {number[]} curves
@@ -26,7 +26,7 @@ import { allowWhatIfs } from "./whatif.js";
  */
 export default function open(root, { table, start, cases, bands, curves, parts }) {
   const explorer = new Explorer(root);
-  const { ks } = table.curves[table.ours];
+  const { ks } = table;
   const [sets, charts] = /** @type {Plot[]} */ (/** @type {unknown} */ ([element("div"), element("div")]));
   const summary = element("div", { className: "cp-summary" });
   summary.dataset.stamp = table.stamp;
@@ -131,9 +131,9 @@ export default function open(root, { table, start, cases, bands, curves, parts }
   allowWhatIfs(explorer, false, () => {
     banner.hidden = false;
   });
-  explorer.update({ tables: { table }, bands: bands ?? undefined });
+  explorer.update({ tables: [table], bands: bands ?? undefined });
   move({ k: linked("k", ks, start.k), alpha: linked("alpha", table.alphas, start.alpha) });
   const numbers = cases.map((each) => each.number);
-  choose(numbers.indexOf(linked("case", numbers, numbers[0])));
+  choose(numbers.indexOf(linked("case", numbers, start.case)));
   settle();
 }

@@ -169,10 +169,12 @@ export function bandIntervals(band, origin, index, threshold, limits) {
  * @param {Bands} bands
  * @param {Band} band
  */
-export function drawBands(layer, view, { threshold, colour, fit }, { x, outcomes, origin }, band) {
+export function drawBands(layer, view, { threshold, colour, fit }, { outcomes, origin }, band) {
   const [up, across] = view.axes.map((name) => axisOf(layer.plot, name));
   const { pen, colours } = layer;
   const [limits] = limitsOf(fit);
+  /** @type {number[]} */
+  const x = Array.from(view.x, (place) => place ?? Number.NaN);
   const row = (/** @type {number} */ value) =>
     Math.min(Math.max(up.to(value), up.start), up.start + up.length);
   layer.inside(across, up, () => {

@@ -59,7 +59,6 @@
  * @typedef {object} Bands
  * @property {string} stamp
  * @property {number} origin
- * @property {Float64Array} x
  * @property {Float64Array} outcomes
  * @property {Record<number, Band>} fits
  * @property {Band} rival
@@ -73,11 +72,12 @@
 /**
  * @typedef {object} Table
  * @property {string} stamp Equal for all that belongs to one split and one family of methods.
+ * @property {number[]} ks Those that a drag can follow.
  * @property {number[]} alphas
  * @property {string} ours The name of the curve in use.
  * @property {string} rival
  * @property {Record<string, Curve>} curves
- * @property {string[]} summaries The headline and cards as HTML, in the order of a column of `ours`.
+ * @property {string[]} summaries The headline and cards as HTML, for each of `ks` and within that for each alpha.
  */
 
 /** @typedef {{k: number, alpha: number}} Setting */

@@ -6,16 +6,17 @@ from cp4gen.calibration.ranks import cases_needed
 from cp4gen.fitters import FITTERS
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.frontier import draw_frontier
+from cp4gen.plots.summary import family_name
+from cp4gen.plots.viewer.figures import live
 from cp4gen.study.repeats import oracle_volume
 from cp4gen.study.study import Study
 from cp4gen.study.sweeps import ks_of
-from cp4gen.ui.explore import nugget
+from cp4gen.ui.explore import ahead, nugget, sets
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import sweeps
 from cp4gen.ui.widgets.chart import chart
 from cp4gen.ui.widgets.controls import LINKED, switch
 from cp4gen.ui.widgets.text import aside, size_word
-from cp4gen.ui.widgets.verdict import family_name
 
 BY_K, BY_COMPLEXITY, BY_NUGGET = "By K", "By complexity", "By nugget"
 
@@ -47,9 +48,13 @@ def show(study: Study, height: int | str) -> None:
         st.rerun()
     with advice:
         words = _recommend(study)
-    aside(f"{words} {_caution(study, view)}")
+    with st.container(horizontal=True, vertical_alignment="center", key="caution"):
+        aside(f"{words} {_caution(study, view)}")
+        sets.offer_page()
     if view != BY_NUGGET:
-        nugget.explain([each for _, each in drawn])
+        with st.container():  # always one element, so that what follows keeps its place
+            nugget.explain([each for _, each in drawn])
+    ahead.send_curves({family_name(each): each for _, each in drawn})
 
 
 def _others(study: Study) -> list[tuple[str, Study]]:
@@ -79,7 +84,13 @@ def _draw(study: Study, curves: list[Curve], view: str, height: int | str) -> No
     pcp = Level("PCP", "PCP", study.pcp.measure())
     if view == BY_K:
         figure = draw_curves(curves, [pcp], study.k, study.members, study.alpha, size_word(study))
-        chart(figure, "against-k", height, label="Coverage, volume and complexity against K", on_click=_set_k)
+        chart(
+            live(figure, study),
+            "against-k",
+            height,
+            label="Coverage, volume and complexity against K",
+            on_click=_set_k,
+        )
     else:
         oracle = oracle_volume(study.fits, visitor().dataset.generator, study.alpha)
         figure = draw_frontier(curves, pcp, oracle, study.k, study.members, size_word(study))

@@ -1,74 +1,56 @@
-"""The Explore page's headline, sets and play view."""
+"""The Explore page's headline, and one case's sets with the controls that pick and change it."""
 
-import numpy as np
+import streamlit as st
 
-from cp4gen.calibration.ranks import conformal_threshold
-from cp4gen.forecasts import outcomes_of
-from cp4gen.geometry.pictures import picture_of
-from cp4gen.plots import theme
-from cp4gen.plots.curves import Curve, Level
-from cp4gen.plots.panel import Panel
-from cp4gen.plots.play import draw_play
-from cp4gen.plots.theme import Figure, number, percent
+from cp4gen.export.explorer import explorer_page
+from cp4gen.plots.summary import Figures, summary_html
+from cp4gen.plots.viewer.ahead import family_of, stamp
+from cp4gen.plots.viewer.one_case import case_figure
 from cp4gen.study.study import Study
+from cp4gen.study.sweeps import ks_of
+from cp4gen.ui.explore import ahead, what_if
+from cp4gen.ui.shell.presenting import set_dials
 from cp4gen.ui.shell.visitor import visitor
-from cp4gen.ui.widgets import one_case
-from cp4gen.ui.widgets.one_case import Shown
-from cp4gen.ui.widgets.text import Stat, cards, lead, size_word
-from cp4gen.ui.widgets.verdict import against_pcp, family_name
+from cp4gen.ui.widgets import component, downloads, one_case
+from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.controls import switch
+
+VIEWS = SIDE_BY_SIDE, PLAY = "Beside PCP", "Play through K"
 
 
 def headline(study: Study) -> None:
-    row = study.measure()
-    low = row["coverage"] < row["coverage_low"]
-    lead(
-        against_pcp(study, visitor().dataset.title),
-        "Coverage is lower than chance gives in 39 splits of 40." if low else "",
+    shows = f'data-stamp="{stamp(family_of(study).key)}" data-k="{study.k}" data-alpha="{study.alpha}"'
+    summary = summary_html(study, visitor().dataset.title, Figures.of(study))
+    st.html(f'<div class="cp-summary" {shows}>{summary}</div>')
+
+
+@st.fragment
+def show(study: Study) -> None:
+    playing = st.session_state.get("view", st.query_params.get("view")) == PLAY
+    with one_case.bar():
+        shown = one_case.choose(study)
+        what_if.button(study, shown.case)
+        if playing:
+            component.mount("play", {"kind": "play", "ks": ks_of(study.fits)}, set_dials)
+        switch("View", VIEWS, "view", on_change=st.rerun)
+    case = what_if.case(study, shown.case)
+    figure = case_figure(study, case, shown.outputs, shown.along, rival=not playing)
+    label = "The case's members, sets and outcome"
+    chart(
+        figure,
+        "sets",
+        "max(255px, 64vh - 200px - var(--cp-taken, 0px))",
+        label=label,
+        view=shown.viewpoint(study),
     )
-    cards([_card(study), _card(study.pcp)])
+    ahead.send_case(study, case)
+    title = visitor().dataset.title
+    visitor().page = lambda: explorer_page(study, title, *shown).html
 
 
-def sets_figure(study: Study, shown: Shown) -> Figure:
-    after = one_case.shadow(study, shown)
-    panels = [
-        one_case.panel(each, shown, each.method.name, "This case: ", after) for each in (study, study.pcp)
-    ]
-    return one_case.figure(study, shown, panels)
-
-
-def play_figure(study: Study, shown: Shown, rows: list[dict[str, float]]) -> Figure:
-    """The case at each K of the sweep."""
-    case, outputs, _ = shown
-    members, outcome = study.test.ensembles[case], outcomes_of(study.test)[case]
-    place = np.flatnonzero(study.fits.measured_cases() == case)
-    panels = []
-    for k in (int(row["k"]) for row in rows):
-        method = study.replace(k=k).method
-        scored = study.fits.sampled(method, "test")
-        nested = scored.nested[place] if place.size else method.fit(members[None])
-        threshold = conformal_threshold(scored.calibration_scores, study.alpha)
-        is_pcp = ", which is PCP" if k == study.members and not study.recipe.tuned_for else ""
-        size = one_case.size(study, nested.at(threshold)) + one_case.shadow(study, shown)
-        picture = picture_of(nested, threshold, members, outcome, outputs)
-        panels.append(Panel(picture, method.name, f"<b>K = {k}</b>{is_pcp}. This case: {size}"))
-    start = int(np.argmin([abs(row["k"] - study.k) for row in rows]))
-    curve, level = (
-        Curve(study.method.name, family_name(study), rows),
-        Level("PCP", "PCP", study.pcp.measure()),
+def offer_page() -> None:
+    me = visitor()  # asked at the click, since the case changes without this button
+    hint = (
+        "This explorer as one HTML file, which needs no Python or network. It holds three dozen of the cases."
     )
-    names = [study.data.outputs[j] for j in outputs]
-    return draw_play(panels, curve, level, start, names, one_case.units(study, outputs), size_word(study))
-
-
-def _card(study: Study) -> tuple[str, str, list[Stat]]:
-    row, name = study.measure(), study.method.name
-    low, high = row["coverage_low"], row["coverage_high"]
-    digits = int(high - low < 0.04)
-    band = f"expect {100 * low:.{digits}f}–{high:.{digits}%}" if low < 1 else ""
-    note = f"{number(row['regions'])} {'intervals' if study.dimensions == 1 else 'regions'}"
-    stats = [
-        Stat(percent(row["coverage"]), "coverage", band),
-        Stat(number(row["volume"]), f"mean {size_word(study)}", f"median {number(row['median_volume'])}"),
-        Stat(number(row["complexity"]), "pieces", f"{percent(row['empty'])} empty" if row["empty"] else note),
-    ]
-    return name, theme.method_colour(name), stats
+    downloads.quiet("Take it home", "explorer.html", lambda: me.page(), hint)

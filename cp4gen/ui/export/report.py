@@ -5,13 +5,13 @@ import pandas as pd
 from cp4gen._words import counted
 from cp4gen.export.report import Section, report_html
 from cp4gen.plots.curves import Curve, Level, draw_curves
+from cp4gen.plots.summary import Figures, against_pcp, family_name
 from cp4gen.plots.theme import percent
 from cp4gen.study.study import Study
 from cp4gen.ui.export import case
 from cp4gen.ui.export.job import PREVIEWED, Job
 from cp4gen.ui.widgets.notices import findings_of
 from cp4gen.ui.widgets.text import size_word
-from cp4gen.ui.widgets.verdict import against_pcp, family_name
 
 Rows = list[dict[str, float]]
 
@@ -72,6 +72,10 @@ def _measured(study: Study, title: str, rows: Rows) -> list[Section]:
     by_k = pd.DataFrame([{"K": int(row["k"])} | columns(row) for row in rows])
     caution = "These are the test cases. Picking K from them forfeits the guarantee."
     return [
-        Section("On the test cases", [against_pcp(study, title), band], table=methods),
+        Section(
+            "On the test cases",
+            [against_pcp(study, title, Figures.of(study)), band],
+            table=methods,
+        ),
         Section("Against K", [caution], curves, by_k, height=260),
     ]

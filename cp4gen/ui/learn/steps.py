@@ -1,4 +1,4 @@
-"""The Learn page's parts: moving between lessons, their controls, the guess, and the way to the explorer."""
+"""The Learn page's parts: moving between lessons, their controls and notes, and the way to the explorer."""
 
 from typing import Any
 
@@ -7,24 +7,20 @@ import streamlit as st
 from cp4gen.datasets.generators import GENERATORS
 from cp4gen.lessons import LESSONS
 from cp4gen.lessons.lesson import Lesson, Scene
+from cp4gen.lessons.saved import lessons_page
+from cp4gen.study.store import remembered
+from cp4gen.ui.learn import guessing
 from cp4gen.ui.shell.frame import page
 from cp4gen.ui.shell.sidebar import PLAIN_SETTINGS
 from cp4gen.ui.shell.visitor import visitor
+from cp4gen.ui.widgets import component, downloads
 from cp4gen.ui.widgets.controls import LINKED
-from cp4gen.ui.widgets.text import notice
-
-_PRESENTING = """<style>
-[data-testid="stSidebar"], [data-testid="stHeader"], .st-key-lesson-notes { display: none; }
-[data-testid="stMainBlockContainer"] { padding-top: 0.7rem; padding-bottom: 0; }
-html { font-size: 18px; }
-</style>"""
 
 
-def choose_lesson() -> tuple[int, bool]:
-    """The lesson's number, and whether it is being presented."""
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        title = st.container()
-        number = st.segmented_control(
+def choose_lesson() -> int:
+    with st.container(horizontal=True, vertical_alignment="center", key="lesson-heading"):
+        title = st.container(key="lesson-question")
+        number: int = st.segmented_control(
             "Lesson",
             list(LESSONS),
             default=1,
@@ -33,18 +29,35 @@ def choose_lesson() -> tuple[int, bool]:
             label_visibility="collapsed",
             **LINKED,
         )
-        presenting = st.toggle(
-            "Present", key="present", help="Larger type and no sidebar, for a projector.", **LINKED
-        )
     with title:
         st.header(LESSONS[number].question, anchor=False)
-    if presenting:
-        st.html(_PRESENTING)
-    return number, presenting
+        component.mount("unseen-top", {"kind": "top", "of": number})  # another lesson starts at its top
+    return number
 
 
-def scene_of(number: int, seed: int, values: dict[str, float | str]) -> Scene:
-    return LESSONS[number].scene(seed, **values)
+def notes(number: int, lesson: Lesson) -> int:
+    """What a class need not see. Returns the seed."""
+    with st.container(key="lesson-notes"):
+        with st.expander("The formula and the Python"):
+            st.latex(lesson.formula)
+            st.code(f"import cp4gen\n{lesson.code}")
+            seed: int = st.number_input(
+                "Seed of the lessons' data", 0, 10**6, 0, key="lesson_seed", width=200, **LINKED
+            )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"Lesson {number}: {lesson.title.rstrip('?')}.")
+            store, hint = (
+                visitor().store,
+                "All nine as one HTML file for a course page. It takes a minute to make.",
+            )
+            downloads.quiet(
+                "Download the class", "lessons.html", lambda: remembered(store, _page, seed), hint
+            )
+    return seed
+
+
+def _page(seed: int) -> str:
+    return lessons_page(LESSONS, seed).html
 
 
 def controls(number: int, lesson: Lesson) -> dict[str, float | str]:
@@ -58,23 +71,6 @@ def controls(number: int, lesson: Lesson) -> dict[str, float | str]:
         else:
             values[name] = st.select_slider(label, choices, default, key=key, **LINKED)
     return values
-
-
-def guess(number: int, lesson: Lesson, scene: Scene) -> bool:
-    """Ask for a guess, and then give the answer. Returns whether it is shown."""
-    guesses = visitor().guesses
-    st.markdown(f"**{lesson.prompt}**")
-    if number not in guesses:
-        with st.container(horizontal=True, gap="xsmall"):
-            for option in lesson.guesses:
-                st.button(option, on_click=guesses.__setitem__, args=(number, option))
-        st.button("Just show me", on_click=guesses.__setitem__, args=(number, None), type="tertiary")
-        return False
-    mine = guesses[number]
-    remark = "" if mine is None else " As you guessed." if mine == scene.answer else f" You guessed: {mine}."
-    st.markdown(f":primary[**{scene.answer}.**]{remark}")
-    notice(scene.takeaway)
-    return True
 
 
 def onward(number: int, scene: Scene, answered: bool) -> None:
@@ -91,14 +87,10 @@ def onward(number: int, scene: Scene, answered: bool) -> None:
         if answered:
             st.button(
                 "Hide the answer",
-                on_click=_forget,
-                args=(number,),
+                on_click=guessing.keep,
+                args=(number, ""),
                 type="tertiary",
             )
-
-
-def _forget(number: int) -> None:
-    visitor().guesses.pop(number, None)
 
 
 def _adopt(scene: Scene) -> None:

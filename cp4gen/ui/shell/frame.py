@@ -9,13 +9,16 @@ from importlib.resources import files
 import streamlit as st
 
 from cp4gen._app_folder import APP_FOLDER
-from cp4gen.ui.widgets import chart_component
+from cp4gen.ui.widgets import component
 
 # File names are the pages' addresses. The first is home.
 PAGES = "explore", "data", "compare", "diagnose", "risk", "learn", "export"
-_STYLE = "".join(
-    (files(__package__) / name).read_text(encoding="utf-8") for name in ("style.css", "streamlit.css")
+_SHEETS = (
+    component.VIEWER / "viewer.css",
+    files(__package__) / "style.css",
+    files(__package__) / "streamlit.css",
 )
+_STYLE = "".join(sheet.read_text(encoding="utf-8") for sheet in _SHEETS)
 _LOGO = (files(__package__) / "logo.svg").read_text(encoding="utf-8")
 
 
@@ -36,7 +39,7 @@ def dress() -> None:
     st.set_page_config("cp4gen", _LOGO, "wide", initial_sidebar_state=290)
     st.logo(_LOGO, size="medium")
     st.html(f"<style>{_STYLE}</style>")
-    chart_component.mount("plotly", {})
+    component.mount("unseen-start", {"kind": "start"})  # the browser fetches the viewer and plotly.js
 
 
 @contextmanager

@@ -6,11 +6,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cp4gen._words import counted
-from cp4gen.datasets.generators import GENERATORS, generate
+from cp4gen.datasets.generators import GENERATORS, generate, generator_of
 from cp4gen.datasets.samples import SAMPLES, read_sample
 from cp4gen.forecasts import Forecasts
 from cp4gen.study.store import remembered
-from cp4gen.ui.shell import upload
+from cp4gen.ui.shell import drawing, upload
 from cp4gen.ui.shell.dataset import UPLOADED, Dataset
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets.controls import LINKED
@@ -25,14 +25,15 @@ _MOST_CASES, _MOST_MEMBERS, _MOST_VALUES = 100_000, 2000, 15_000_000
 def choose(top: DeltaGenerator, below: DeltaGenerator) -> Dataset:
     """The menu and uploader go in `top`, and a generator's dials in `below`."""
     own = visitor().uploaded
-    titles = [*GENERATOR_TITLES, *_SAMPLE_TITLES, *([UPLOADED] if own else [])]
+    titles = [*GENERATOR_TITLES, drawing.TITLE, *_SAMPLE_TITLES, *([UPLOADED] if own else [])]
     orphaned = own is None and st.query_params.get("data") == UPLOADED
     with top:
         title = st.selectbox("Data", titles, titles.index(DEFAULT), key="data", **LINKED)
+        name = drawing.generator() if title == drawing.TITLE else GENERATOR_TITLES.get(title)
         upload.uploader()
-    if title in GENERATOR_TITLES:
+    if name:
         with below, st.expander("Cases, members and model flaws"):
-            dataset = _generated(title)
+            dataset = _generated(title, name)
     else:
         dataset = own if own and title == UPLOADED else remembered(visitor().store, _sample, title)
     n, members, d = dataset.data.ensembles.shape
@@ -41,10 +42,6 @@ def choose(top: DeltaGenerator, below: DeltaGenerator) -> Dataset:
         aside(f"{name}{counted(n, 'case')}, {counted(members, 'member')}, {counted(d, 'output')}")
         if orphaned:
             dataset = dataclasses.replace(dataset, origin=None)
-            notice(
-                "This link was made with an uploaded file, which links do not carry. Upload it again.",
-                "warning",
-            )
     return dataset
 
 
@@ -53,8 +50,7 @@ def _sample(title: str) -> Dataset:
     return Dataset(title, read_sample(name), f"data = cp4gen.read_sample({name!r})", origin=title)
 
 
-def _generated(title: str) -> Dataset:
-    name = GENERATOR_TITLES[title]
+def _generated(title: str, name: str) -> Dataset:
     cases = st.number_input("Cases", 10, _MOST_CASES, 1000, 100, key="cases", **LINKED)
     members = st.number_input("Members M", 1, _MOST_MEMBERS, 30, 5, key="members", **LINKED)
     seed = st.number_input("Seed", 0, 10**6, 0, key="seed", **LINKED)
@@ -83,7 +79,7 @@ def _generated(title: str) -> Dataset:
     outliers = st.slider(
         "Outliers", 0, 30, 0, 1, "%d%%", key="outliers", help="The share of members thrown far off.", **LINKED
     )
-    if cases > (room := _MOST_VALUES // (members * GENERATORS[name].dimensions)):
+    if cases > (room := _MOST_VALUES // (members * generator_of(name).dimensions)):
         cases = room
         notice(f"A generator makes at most {_MOST_VALUES:,} values, so {room:,} cases here.", "warning")
     dials = {"bias": round(bias, 4), "spread": round(spread, 4), "outliers": outliers / 100}

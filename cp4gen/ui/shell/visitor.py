@@ -1,7 +1,7 @@
 """All that the dashboard remembers of one visitor, apart from the values of their controls."""
 
 import dataclasses
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import streamlit as st
 
@@ -44,9 +44,14 @@ class Visitor:
     live: object = None
     # What was last tuned, which is () for nothing and None before the first run.
     tuned_on: Hashable = None
+    # Makes the saved explorer of what that part shows.
+    page: Callable[[], str] = dataclasses.field(init=False)
+    # The link's parameters that no control has answered yet, and what went wrong with the others.
+    asked: dict[str, list[str]] | None = None
+    complaints: list[str] = dataclasses.field(default_factory=list)
+    upload_lost: bool = False
     compared_for: float | None = None
     jackknife: Hashable = None
-    guesses: dict[int, str | None] = dataclasses.field(default_factory=dict)
     # On the Export page: a calibration with its file's name, a file of new cases, and the data last shown.
     calibration: tuple[str, Predictor] | None = None
     new_cases: Dataset | None = None

@@ -1,4 +1,4 @@
-"""Show a figure. Unlike `st.plotly_chart`, it redraws in place and keeps the zoom and the 3-d camera."""
+"""Show a figure. Unlike `st.plotly_chart`, it redraws in place, keeps the view, and fits narrow screens."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -6,21 +6,11 @@ from typing import Any
 import streamlit as st
 from plotly.io.json import to_json_plotly
 
-from cp4gen.plots import theme
 from cp4gen.plots.theme import Figure
-from cp4gen.ui.widgets import chart_component
+from cp4gen.ui.widgets import component
 
 # The height of a chart that shares the screen with a row of controls, a sentence and cards.
 TALL = "max(320px, 100vh - 400px)"
-
-_COLOURS = [(theme.INK, "--st-text-color"), (theme.PAPER, "--st-background-color")]
-_CONFIG = {
-    "displaylogo": False,
-    "doubleClick": "reset",
-    "showTips": False,
-    "modeBarButtons": [["toImage", "zoom2d", "pan2d"]],
-    "toImageButtonOptions": {"scale": 2, "filename": "cp4gen"},
-}
 
 
 def chart(
@@ -30,29 +20,22 @@ def chart(
     *,
     label: str = "",
     view: Hashable = None,
+    scale: float = 1,
     on_click: Callable[[Any, Any], None] | None = None,
 ) -> None:
     """`name` is unique on the page, `height` is in pixels or CSS, and `label` is for screen readers.
 
-    The viewer's zoom and camera last while `view` stays the same. `on_click` gets a clicked point's x,
-    or its `customdata` if it has any, and its y.
+    The viewer's zoom and camera last while `view` stays the same. `scale` enlarges the type, as presenting
+    does. `on_click` gets a clicked point's x, or its `customdata` if it has any, and its y.
     """
-    key = f"chart-{name}"
-    flat = "scene" not in figure["layout"] and figure["layout"].get("dragmode") is not False
     data = {
+        "kind": "chart",
         "figure": to_json_plotly(figure, engine="orjson"),
         "name": name,
         "label": label or name,
         "height": f"{height}px" if isinstance(height, int) else height,
         "view": str(hash(view)),
-        "start": figure["layout"].get("sliders", [{}])[0].get("active"),
+        "scale": 1.2 * scale if st.session_state.get("present") else scale,
         "clicks": on_click is not None,
-        "config": _CONFIG if flat else _CONFIG | {"modeBarButtons": [["toImage"]]},
-        "colours": _COLOURS,
     }
-
-    def clicked() -> None:
-        if on_click and (point := st.session_state[key].get("point")) is not None:
-            on_click(*point)
-
-    chart_component.mount(key, data, clicked)
+    component.mount(f"chart-{name}", data, (lambda point: on_click(*point)) if on_click else None)

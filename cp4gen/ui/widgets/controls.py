@@ -67,3 +67,8 @@ def menu(label: str, options: Sequence[str], key: str, *, hint: str | None = Non
     defaults[key] = options[0]
     chosen: str = st.selectbox(label, options, key=key, help=hint, width=300, **LINKED)
     return chosen
+
+
+def unseen(key: str, default: str = "") -> str:
+    """Text that is kept in the link like a control's value. Callbacks and the browser's viewer set it."""
+    return st.text_input(f"In the link: {key}", default, key=key, **LINKED) or default

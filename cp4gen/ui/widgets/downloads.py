@@ -45,6 +45,14 @@ def button(label: str, name: str, make: Callable[[], str], hint: str = "", *, pr
     )
 
 
+def quiet(label: str, name: str, make: Callable[[], str], hint: str) -> None:
+    """A download that looks like a link, for the foot of a page."""
+    kind, key = _TYPES[name.split(".")[-1]], f"download-{name.replace('.', '-')}"
+    st.download_button(
+        label, make, name, kind, key, hint, "ignore", type="tertiary", icon=":material/download:"
+    )
+
+
 def _sets(predictor: Predictor, data: Forecasts, name: str) -> str:
     return sets_text(predict(predictor, data), name)
 

@@ -40,7 +40,7 @@ class Shown(NamedTuple):
 
 
 def bar() -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="center", wrap=False, key="case-bar")
+    return st.container(horizontal=True, vertical_alignment="center", key="case-bar")
 
 
 def choose(study: Study, banded: bool = True) -> Shown:

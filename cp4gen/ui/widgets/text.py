@@ -4,20 +4,14 @@ import html
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import streamlit as st
 
 from cp4gen.plots import theme
+from cp4gen.plots.cards import Card, cards_html, lead_html
+from cp4gen.plots.cards import Stat as Stat
 from cp4gen.study.study import Study
-
-
-class Stat(NamedTuple):
-    """A headline number, what it is, and a quieter note such as its band."""
-
-    value: str
-    label: str
-    note: str = ""
 
 
 def size_word(study: Study) -> str:
@@ -50,7 +44,7 @@ def notice(message: object, kind: Literal["info", "warning", "error"] = "info") 
 
 def lead(sentence: str, note: str = "") -> None:
     """The page's one computed sentence, with an optional quieter one. Both are shown as they are."""
-    st.html(f'<p class="cp-lead">{html.escape(sentence)} <span>{html.escape(note)}</span></p>')
+    st.html(lead_html(sentence, note))
 
 
 def aside(words: str) -> None:
@@ -58,15 +52,5 @@ def aside(words: str) -> None:
     st.html(f'<p class="cp-aside">{html.escape(words)}</p>')
 
 
-def cards(groups: Sequence[tuple[str, str, Sequence[Stat]]]) -> None:
-    """A row of headline cards, each a (title, colour, stats)."""
-    drawn = (
-        f'<section class="cp-card" style="--method:{html.escape(colour)}"><h4>{html.escape(title)}</h4><dl>'
-        + "".join(
-            "<div><dd>{}</dd><dt>{} <span>{}</span></dt></div>".format(*map(html.escape, stat))
-            for stat in stats
-        )
-        + "</dl></section>"
-        for title, colour, stats in groups
-    )
-    st.html(f'<div class="cp-cards">{"".join(drawn)}</div>')
+def cards(groups: Sequence[Card]) -> None:
+    st.html(cards_html(groups))

@@ -16,10 +16,19 @@ def pieces_against(ours: float, theirs: float) -> str:
 
 
 def short_number(value: float) -> str:
-    """A round number as links and screens spell a nugget.
+    """A round number as links spell a nugget.
 
     >>> [short_number(value) for value in (1e-6, 0.003, 1.0, 30.0)]
     ['1e-6', '3e-3', '1', '3e1']
     """
     digits, power = f"{value:.6e}".split("e")
     return f"{float(digits):g}e{int(power)}".removesuffix("e0")
+
+
+def round_number(value: float) -> str:
+    """As people spell one.
+
+    >>> [round_number(value) for value in (1e-6, 0.003, 30.0)]
+    ['1e-6', '0.003', '30']
+    """
+    return f"{value:g}" if 1e-3 <= value < 1e4 else short_number(value)

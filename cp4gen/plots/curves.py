@@ -130,7 +130,7 @@ def against_k(
     traces: list[Trace] = []
     for column, dash in [(key, "solid"), *([(second, "dot")] if second else [])]:
         named = key == "complexity" and dash == "solid"
-        for curve in curves:
+        for rank, curve in reversed(list(enumerate(curves))):  # the one in use lies on top
             colour, word = (
                 curve.colour,
                 column.split("_")[0] if dash == "dot" else curve.label,
@@ -141,6 +141,7 @@ def against_k(
                     "y": curve.column(column),
                     "mode": "lines+markers" if dash == "solid" else "lines",
                     "name": curve.label,
+                    "legendrank": rank,
                     "meta": {"curve": curve.label, "column": column},
                     "showlegend": named,
                     "line": {"color": colour, "width": 2 if dash == "solid" else 1.4, "dash": dash},

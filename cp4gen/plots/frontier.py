@@ -25,7 +25,10 @@ def draw_frontier(
     layout: dict[str, Any] = {"annotations": []}
     for i, (key, word, domain) in enumerate(_PANELS):
         counts = np.concatenate([*(curve.column(key) for curve in curves), [rival.row[key]]])
-        drawn = [_curve(curve, key, word, k if curve is curves[0] else None) for curve in curves]
+        drawn = [
+            _curve(curve, key, word, k if curve is curves[0] else None) | {"legendrank": len(curves) - rank}
+            for rank, curve in enumerate(curves[::-1])
+        ]
         marker = {"size": 12, "symbol": "square", "line": {"width": 1.5, "color": theme.PAPER}}
         hover = f"{rival.label}: %{{y:.3~g}}, %{{x:.3~g}} {word}<extra></extra>"
         drawn.append(
@@ -74,7 +77,7 @@ def _spaced_labels(ks: np.ndarray, x: np.ndarray, y: np.ndarray, current: int) -
     places = np.log(np.clip(np.column_stack([x, y]), 1e-300, 1e300))
     places /= np.maximum(np.ptp(places, axis=0), 1e-9) * [0.07, 0.25]
     labelled: list[int] = []
-    for i in np.argsort(ks != current, kind="stable").tolist():
+    for i in [*np.flatnonzero(ks == current), len(ks) - 1, *range(len(ks))]:
         if (np.abs(places[labelled] - places[i]).max(axis=1) > 1).all():
             labelled.append(i)
     return [f"{k:g}" if i in labelled else "" for i, k in enumerate(ks)]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cp4gen._words import short_number
+from cp4gen._words import round_number
 from cp4gen.plots import theme
 from cp4gen.plots.curves import heading
 from cp4gen.plots.theme import Figure
@@ -18,7 +18,7 @@ def draw_landscape(
 ) -> Figure:
     """`ratios` to PCP's volume, by nugget and K. Cells lie at their positions in it, which clicks report."""
     values, nuggets, ks = ratios.to_numpy(), ratios.index.tolist(), ratios.columns.to_numpy(int)
-    names = [short_number(nugget) for nugget in nuggets]
+    names = [round_number(nugget) for nugget in nuggets]
     cells = {
         "type": "heatmap",
         "z": np.log(np.clip(values, 1 / _REACH, _REACH)).tolist(),
@@ -43,7 +43,7 @@ def draw_landscape(
         f"<b>chosen: {name}</b>" if each == chosen else name
         for each, name in zip(nuggets, names, strict=True)
     ]
-    still = {"fixedrange": True, "showgrid": False}
+    still = {"fixedrange": True, "showgrid": False, "ticks": ""}
     return theme.figure(
         [cells],
         xaxis=still

@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cp4gen._words import pieces_against, short_number
+from cp4gen._words import pieces_against, round_number
 from cp4gen.evaluation.compare import Ratio
 from cp4gen.fitters import FITTERS
 from cp4gen.plots import theme
@@ -44,7 +44,7 @@ def summary_html(study: Study, title: str, figures: Figures) -> str:
 def family_name(study: Study) -> str:
     if study.recipe.tuned_for:
         return "Tuned CP4Gen"
-    return f"CP4Gen, {FITTERS[study.recipe.fitter].title}, nugget {short_number(study.nugget)}"
+    return f"CP4Gen, {FITTERS[study.recipe.fitter].title}, nugget {round_number(study.nugget)}"
 
 
 def against_pcp(study: Study, title: str, figures: Figures) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import cp4gen
+from cp4gen.plots.summary import family_name
 from cp4gen.plots.theme import number
 from cp4gen.study import nuggets
 
@@ -43,7 +44,7 @@ def test_the_published_nugget_is_a_second_curve_with_its_reason(open_app, words,
     study = study_of(app.toggle("other_nugget").set_value(True).run())
     published = cp4gen.sweep_k(study.calibration, study.test, scale=study.scale)["volume"]
     np.testing.assert_allclose(curve(app)["CP4Gen, K-means, nugget 1e-6"], published)
-    np.testing.assert_allclose(next(iter(curve(app, "regions").values())), study.sweep()["regions"])
+    np.testing.assert_allclose(curve(app, "regions")[family_name(study)], study.sweep()["regions"])
     assert (
         f"{number((published / study.sweep()['volume']).max())} times as large as with the chosen"
         in words(app)
@@ -96,7 +97,7 @@ def test_with_tuned_on_everything_belongs_to_one_method(open_app, words, study_o
 
 
 def test_a_difference_within_the_noise_is_no_win(open_app, words, study_of):
-    app = open_app(data="Arc (2-d)", cases=150, k=6)
+    app = open_app(data="Arc (2-d)", cases=150, k=8, seed=1)
     ratio, low, high = study_of(app).against_pcp()
     assert low < 1 < high and abs(ratio - 1) > 0.02
     assert "within the noise" in words(app) and "than PCP's" not in words(app)

@@ -32,14 +32,15 @@ def show(study: Study) -> None:
                     disabled=bool(lowest[j] < 0),
                     **control,
                 )
-                for side, limit in ("lower", space.lower[j]), ("upper", space.upper[j]):
+                for word, side, limit in ("from", "lower", space.lower[j]), ("to", "upper", space.upper[j]):
+                    st.caption(word, width="content")
                     control = _control(side, j, name, limit if np.isfinite(limit) else None)
                     st.number_input(
                         f"{side.title()} limit",
                         value=None,
                         format="%g",
-                        placeholder=f"no {side} limit",
-                        width=140,
+                        placeholder="no limit",
+                        width=110,
                         **control,
                     )
         aside("A transform suits errors that grow with the value, and needs values of 0 or more.")

@@ -23,12 +23,13 @@ BY_K, BY_COMPLEXITY, BY_NUGGET = "By K", "By complexity", "By nugget"
 
 def show(study: Study, height: int | str) -> None:
     """On large data this draws what is ready and runs the page again for more."""
-    place, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    reason, place = st.container(key="swelling"), st.container()
     with bar:
-        advice = st.container(width="content")
         view = switch(
             "Charts", [BY_K, BY_COMPLEXITY, *([] if study.recipe.tuned_for else [BY_NUGGET])], "charts"
         )
+        advice = st.container(width="content")
         st.space("stretch")
         drawn = [(study.method.name, study), *([] if view == BY_NUGGET else _others(study))]
     if view == BY_NUGGET:
@@ -48,12 +49,14 @@ def show(study: Study, height: int | str) -> None:
         st.rerun()
     with advice:
         words = _recommend(study)
+    if view == BY_K and any(row["complexity"] < 0.7 * row["k"] for row in curves[0].rows):
+        words += " A cluster that stays under the threshold gives no piece, so the count can lag K, or jump."
     with st.container(horizontal=True, vertical_alignment="center", key="caution"):
         aside(f"{words} {_caution(study, view)}")
         sets.offer_page()
     if view != BY_NUGGET:
         with st.container():  # always one element, so that what follows keeps its place
-            nugget.explain([each for _, each in drawn])
+            nugget.explain([each for _, each in drawn], reason)
     ahead.send_curves({family_name(each): each for _, each in drawn})
 
 
@@ -94,7 +97,7 @@ def _draw(study: Study, curves: list[Curve], view: str, height: int | str) -> No
     else:
         oracle = oracle_volume(study.fits, visitor().dataset.generator, study.alpha)
         figure = draw_frontier(curves, pcp, oracle, study.k, study.members, size_word(study))
-        chart(figure, "frontier", height, label="Volume against pieces, and against regions", on_click=_set_k)
+        chart(figure, "frontier", 300, label="Volume against pieces, and against regions", on_click=_set_k)
 
 
 def _recommend(study: Study) -> str:

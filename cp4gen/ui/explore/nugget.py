@@ -2,8 +2,9 @@
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from cp4gen._words import counted, short_number
+from cp4gen._words import counted, round_number, short_number
 from cp4gen.methods.cp4gen import NUGGET
 from cp4gen.plots import theme
 from cp4gen.plots.landscape import draw_landscape
@@ -25,8 +26,8 @@ def other(study: Study) -> Study | None:
     return study.replace(nugget=None if published else NUGGET, tuned_for=None) if on else None
 
 
-def explain(drawn: list[Study]) -> None:
-    """Say why a curve swells, if a nugget below the chosen one makes it, and show a flat piece."""
+def explain(drawn: list[Study], place: DeltaGenerator) -> None:
+    """Say in `place` why a curve swells, if a nugget below the chosen one makes it, and show a flat piece."""
     named = [each for each in drawn if each.recipe.nugget and not each.recipe.tuned_for]
     if not named:
         return
@@ -37,17 +38,22 @@ def explain(drawn: list[Study]) -> None:
     (rows, _), (usual, done) = sweeps.so_far(small), sweeps.so_far(chosen)
     if done < 1:
         st.rerun()
-    which = f"the {'published ' if small.nugget == NUGGET else ''}nugget, {short_number(small.nugget)},"
+    which = f"the {'published ' if small.nugget == NUGGET else ''}nugget, {round_number(small.nugget)},"
     if not (factors := nuggets.swollen(rows, usual)):
-        notice(f"On this data {which} does little harm: at no K does it make the sets half as large again.")
+        with place:
+            notice(
+                f"On this data {which} does little harm: at no K does it make the sets half as large again."
+            )
         return
     worst = max(factors, key=factors.__getitem__)
     few = "one member" if small.dimensions == 1 else f"{small.dimensions} members or fewer"
-    notice(
+    words = (
         f"With {which} a cluster of {few} is flat. "
-        "Outcomes beside it score enormously, so the threshold rises and every other piece swells: at "
+        "Outcomes beside it score enormously, so the threshold rises and the other pieces swell: at "
         f"K = {worst} the sets are {theme.number(factors[worst])} times as large as with the chosen nugget."
     )
+    with place:
+        notice(f"{words} A case is below.")
     _show_flat(
         small.replace(k=small.k if small.k in factors else min(factors, key=lambda k: abs(factors[k] - 3)))
     )
@@ -59,7 +65,7 @@ def _show_flat(small: Study) -> None:
     shown = one_case.Shown(flat.case, list(range(min(small.dimensions, 2))))
     panels = []
     for each, name in (small, "Other nugget"), (small.replace(nugget=None), small.method.name):
-        title = f"<b>Nugget {short_number(each.nugget)}</b>, K = {each.k}, case {flat.case + 1}: "
+        title = f"<b>Nugget {round_number(each.nugget)}</b>, K = {each.k}, case {flat.case + 1}: "
         panels.append(one_case.panel(each, shown, name, title, one_case.shadow(each, shown)))
     words = f"a flat piece: {counted(flat.members, 'member')}"
     figure = point_at(one_case.figure(small, shown, panels), flat.centre[shown.outputs], words)

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from cp4gen._words import counted, short_number
+from cp4gen._words import counted, round_number, short_number
 from cp4gen.errors import InputError
 from cp4gen.fitters import FITTERS
 from cp4gen.forecasts import Forecasts
@@ -87,7 +87,7 @@ def _nugget(study: Study) -> float | None:
         key="nugget",
         disabled=study.recipe.tuned_for is not None,
         help="Added to every cluster's variance, so that none is flat. The tuning cases choose "
-        f"{short_number(study.nugget)}, for every K. The published method has {short_number(NUGGET)}.",
+        f"{round_number(study.nugget)}, for every K. The published method has {short_number(NUGGET)}.",
         **LINKED,
     )
     return None if chosen == CHOSEN else float(chosen)

@@ -15,17 +15,43 @@ from cp4gen.sets.boxes import Boxes
 @saved_as("box")
 @dataclasses.dataclass(frozen=True, init=False)
 class Box(Levelled):
-    """The score is how far the worst output lies outside the members' central `level` interval.
+    """The score is how far the worst output lies outside the members' central interval.
 
+    Parameters
+    ----------
+    level : float
+        The share of the members that each output's central interval spans.
+    scale : array of shape (d,), optional
+        One unit for each output, in which a box is widened or narrowed. By default the data's own.
+
+    Returns
+    -------
+    Box
+        A method, which any procedure can calibrate and save.
+
+    Examples
+    --------
     >>> Box(level=0.5).fit([[0, 1, 2, 3, 4]]).at(0.5).intervals()
     [array([[0.5, 3.5]])]
     """
 
     @property
     def name(self) -> str:
+        """What screens and reports call it."""
         return "Box"
 
     def fit(self, ensembles: ArrayLike) -> Boxes:
+        """Take each case's central interval of every output.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d)
+            Or (n, M) for one output. A member with a NaN is left out.
+
+        Returns
+        -------
+        Boxes
+        """
         members = as_ensembles(ensembles)
         complete = complete_members(members)
         values, counts = np.where(complete[:, :, None], members, np.inf), complete.sum(axis=1)

@@ -23,17 +23,42 @@ from cp4gen.sets.ellipsoids import DISTANCE, Ellipsoids
 class CP2PCP(Levelled):
     """Alternate sorted members are centres, and the score is the distance to the nearest of them over τ.
 
-    τ is the `level` quantile of that distance over the other members, and at least √nugget.
+    Parameters
+    ----------
+    level : float
+        τ is this quantile of that distance over the other members, and at least 0.001, the root of
+        CP4Gen's default nugget.
+    scale : array of shape (d,), optional
+        One unit for each output, in which distance is measured. By default the data's own.
 
+    Returns
+    -------
+    CP2PCP
+        A method, which any procedure can calibrate and save.
+
+    Examples
+    --------
     >>> CP2PCP().fit([[0, 2, 10, 12]]).score([16])
     array([3.])
     """
 
     @property
     def name(self) -> str:
+        """What screens and reports call it."""
         return "CP2-PCP"
 
     def fit(self, ensembles: ArrayLike) -> Ellipsoids:
+        """Centre balls on half of each case's members, and size them by the other half.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d)
+            Or (n, M) for one output. A member with a NaN is left out. M is 2 or more.
+
+        Returns
+        -------
+        Ellipsoids
+        """
         members = as_ensembles(ensembles)
         _, size, d = members.shape
         if size < 2:

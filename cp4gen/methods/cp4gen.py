@@ -24,10 +24,27 @@ NUGGET = 1e-6
 class CP4Gen:
     """Sets that are unions of at most `k` ellipsoids.
 
-    `fitter` is "kmeans" or "em". `nugget` is added to the diagonal of every covariance. `scale` gives
-    one unit for each output, in which members are clustered and the nugget is measured; without it the
-    method is the published one.
+    Each case's members are clustered into Gaussians. The score is minus the log of the largest of their
+    weighted densities.
 
+    Parameters
+    ----------
+    k : int
+        The number of clusters. Once it reaches the number of members, each member is a piece.
+    fitter : {"kmeans", "em"}
+    nugget : float
+        Added to the diagonal of every covariance. `choose_nugget` picks one.
+    scale : array of shape (d,), optional
+        One unit for each output, in which members are clustered and the nugget is measured. Without it the
+        method is the published one.
+
+    Returns
+    -------
+    CP4Gen
+        A method, which any procedure can calibrate and save.
+
+    Examples
+    --------
     >>> nested = CP4Gen(k=1).fit([[[0, 0], [100, 0]]])
     >>> nested.score([[50, 0]]).round(4)
     array([-0.8113])
@@ -49,10 +66,21 @@ class CP4Gen:
 
     @property
     def name(self) -> str:
+        """What screens and reports call it, with its K and fitter."""
         return f"CP4Gen (K = {self.k}, {FITTERS[self.fitter].title})"
 
     def fit(self, ensembles: ArrayLike) -> Ellipsoids:
-        """Nested sets for ensembles (n, M, d). A case's sets depend on its own members alone."""
+        """Cluster each case's members. A case's sets depend on its own members alone.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d)
+            Or (n, M) for one output. A member with a NaN is left out.
+
+        Returns
+        -------
+        Ellipsoids
+        """
         members = as_ensembles(ensembles)
         warn_if_nugget_dominates(self, members)
         return _gaussians(

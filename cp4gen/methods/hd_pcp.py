@@ -20,20 +20,46 @@ NEIGHBOURS = 4
 @saved_as("hd-pcp")
 @dataclasses.dataclass(frozen=True, init=False)
 class HDPCP(Levelled):
-    """The score is the distance to the nearest of the densest members, the share `level` of them all.
+    """The score is the distance to the nearest of the densest members.
 
     The original ranks members by the model's density. An ensemble has none, so they are ranked by their
     mean distance to the 4 nearest members.
 
+    Parameters
+    ----------
+    level : float
+        The share of the members that are kept.
+    scale : array of shape (d,), optional
+        One unit for each output, in which distance is measured. By default the data's own.
+
+    Returns
+    -------
+    HDPCP
+        A method, which any procedure can calibrate and save.
+
+    Examples
+    --------
     >>> HDPCP(level=0.8).fit([[0, 1, 2, 3, 50]]).score([50])
     array([47.])
     """
 
     @property
     def name(self) -> str:
+        """What screens and reports call it."""
         return "HD-PCP"
 
     def fit(self, ensembles: ArrayLike) -> Ellipsoids:
+        """Centre a ball on each of the densest members.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d)
+            Or (n, M) for one output. A member with a NaN is left out.
+
+        Returns
+        -------
+        Ellipsoids
+        """
         members = as_ensembles(ensembles)
         _, size, d = members.shape
         units = units_of(self.scale, d)

@@ -14,10 +14,22 @@ from cp4gen.sets.ellipsoids import DISTANCE, Ellipsoids
 @saved_as("mahalanobis")
 @dataclasses.dataclass(frozen=True, init=False)
 class Mahalanobis:
-    """The score is the distance under the members' mean and covariance.
+    """One ellipsoid: the score is the distance under the members' mean and covariance.
 
     Unlike CP4Gen at K = 1 it has no log-determinant, so every case gets the same radius.
 
+    Parameters
+    ----------
+    scale : array of shape (d,), optional
+        One unit for each output. Only the nugget, CP4Gen's default, is measured in it.
+
+    Returns
+    -------
+    Mahalanobis
+        A method, which any procedure can calibrate and save.
+
+    Examples
+    --------
     >>> Mahalanobis().fit([[-1, 0, 1]]).score([3]).round(3)
     array([3.])
     """
@@ -29,8 +41,20 @@ class Mahalanobis:
 
     @property
     def name(self) -> str:
+        """What screens and reports call it."""
         return "Mahalanobis"
 
     def fit(self, ensembles: ArrayLike) -> Ellipsoids:
+        """Take each case's mean and covariance.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d)
+            Or (n, M) for one output. A member with a NaN is left out.
+
+        Returns
+        -------
+        Ellipsoids
+        """
         gaussians = CP4Gen(1, scale=self.scale).fit(ensembles)
         return Ellipsoids(gaussians.centres, gaussians.factors, np.zeros_like(gaussians.offsets), DISTANCE)

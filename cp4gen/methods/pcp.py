@@ -15,8 +15,20 @@ from cp4gen.sets.ellipsoids import DISTANCE, Ellipsoids
 @saved_as("pcp")
 @dataclasses.dataclass(frozen=True, init=False)
 class PCP:
-    """The score is the distance to the nearest member, in the units of `scale` if that is given.
+    """A ball around every member: the score is the distance to the nearest one.
 
+    Parameters
+    ----------
+    scale : array of shape (d,), optional
+        One unit for each output, in which distance is measured. By default the data's own.
+
+    Returns
+    -------
+    PCP
+        A method, which any procedure can calibrate and save.
+
+    Examples
+    --------
     >>> PCP().fit([[[0, 0], [1, 1]]]).at(2).volume().round(2)
     array([18.1])
     """
@@ -28,9 +40,21 @@ class PCP:
 
     @property
     def name(self) -> str:
+        """What screens and reports call it."""
         return "PCP"
 
     def fit(self, ensembles: ArrayLike) -> Ellipsoids:
+        """Centre a ball on each distinct member.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d)
+            Or (n, M) for one output. A member with a NaN is left out.
+
+        Returns
+        -------
+        Ellipsoids
+        """
         members = as_ensembles(ensembles)
         _, size, d = members.shape
         factor = np.diag(units_of(self.scale, d))[None, None]

@@ -34,10 +34,29 @@ GAUSSIAN, DISTANCE = math.inf, 0.0
 class Ellipsoids:
     """Nested sets with the score min over k of offsets[k] + ρ(m), m being the Mahalanobis distance.
 
-    `centres` is (n, K, d) and `offsets` (n, K), +inf in an unused slot. `factors` (n, K, d, d) are
-    lower-triangular roots of the shape matrices; either leading axis may be 1 where they are shared.
-    `tail` picks ρ: GAUSSIAN is m²/2, DISTANCE is m, and any other number is Student's t with that many
-    degrees of freedom. `assignments` (n, M) gives each member's slot, or −1, where the method has one.
+    `fit` returns them for `CP4Gen`, `PCP`, `HDPCP`, `CP2PCP` and `Mahalanobis`.
+
+    Attributes
+    ----------
+    centres : array of shape (n, K, d)
+    factors : array of shape (n, K, d, d)
+        Lower-triangular roots of the shape matrices. Either leading axis may be 1 where they are shared.
+    offsets : array of shape (n, K)
+        +inf in an unused slot.
+    tail : float
+        Picks ρ: inf (GAUSSIAN) is m²/2, 0 (DISTANCE) is m, and any other number is Student's t with that
+        many degrees of freedom.
+    assignments : array of shape (n, M), or None
+        Each member's slot, or −1, where the method has one.
+    limits : array of shape (d, 2), or None
+        Each output's lowest and highest value, to which the sets are cut.
+
+    Examples
+    --------
+    >>> from cp4gen import CP4Gen
+    >>> nested = CP4Gen(k=1).fit([[1, 2, 3]])
+    >>> nested.centres, nested.shapes.round(3)
+    (array([[[2.]]]), array([[[[1.]]]]))
     """
 
     centres: Floats
@@ -78,9 +97,31 @@ class Ellipsoids:
         return np.asarray(np.exp(np.log(roots).sum(axis=-1) - self.offsets))
 
     def score(self, y: ArrayLike) -> Floats:
+        """Each case's score of its own outcome. The lower, the more it is like the members.
+
+        Parameters
+        ----------
+        y : array of shape (n, d)
+            Or (n,) for one output.
+
+        Returns
+        -------
+        array of shape (n,)
+        """
         return self.score_grid(as_outcomes(y, self.centres.shape)[:, None, :])[:, 0]
 
     def score_grid(self, points: Floats) -> Floats:
+        """Every case's score of many points.
+
+        Parameters
+        ----------
+        points : array of shape (P, d) or (n, P, d)
+            The same points for all cases, or each case's own.
+
+        Returns
+        -------
+        array of shape (n, P)
+        """
         _, slots, d = self.centres.shape
         points = as_points(points, self, d)
         seconds = 1e-9 * points.shape[1] * slots * (2 + d * d)
@@ -88,26 +129,65 @@ class Ellipsoids:
         return limited(map_cases(partial(_score, float(self.tail)), arrays, seconds)[0], points, self.limits)
 
     def within(self, limits: Floats | None) -> "Ellipsoids":
+        """The same sets cut to these limits too. A point beyond them scores inf.
+
+        Parameters
+        ----------
+        limits : array of shape (d, 2), or None
+            Each output's lowest and highest value. None cuts nothing.
+
+        Returns
+        -------
+        Ellipsoids
+        """
         return dataclasses.replace(self, limits=tightest(self.limits, limits))
 
     def at(self, threshold: ArrayLike) -> "EllipsoidUnions":
+        """The sets {y : score(y) ≤ threshold}.
+
+        Parameters
+        ----------
+        threshold : float or array of shape (n,)
+            One for all cases, or one for each.
+
+        Returns
+        -------
+        EllipsoidUnions
+        """
         return EllipsoidUnions(self, as_thresholds(threshold, len(self)))
 
 
 class EllipsoidUnions(Thresholded[Ellipsoids]):
-    """Prediction sets. Piece k of a case is {y : (y − centre)ᵀ shape⁻¹ (y − centre) ≤ radius²}."""
+    """Prediction sets. Piece k of a case is {y : (y − centre)ᵀ shape⁻¹ (y − centre) ≤ radius²}.
+
+    `predict_set` and `at` return them for every method whose fit is `Ellipsoids`.
+
+    Attributes
+    ----------
+    nested : Ellipsoids
+        The scores from which the sets were picked.
+    thresholds : array of shape (n,)
+        Each case's threshold.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP
+    >>> sets = PCP().fit([[[0, 0], [5, 5]]]).at(1)
+    >>> sets.radii, sets.volume().round(2)
+    (array([[1., 1.]]), array([6.28]))
+    """
 
     def __repr__(self) -> str:
         return "EllipsoidUnions({} cases, up to {} pieces, {} outputs)".format(*self.centres.shape)
 
     @property
     def centres(self) -> Floats:
-        """(n, K, d)."""
+        """(n, K, d): each piece's centre."""
         return self.nested.centres
 
     @property
     def shapes(self) -> Floats:
-        """(n, K, d, d)."""
+        """(n, K, d, d): each piece's shape matrix."""
         return self.nested.shapes
 
     @cached_property
@@ -126,6 +206,7 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
         return frozen(radii)
 
     def complexity(self) -> Ints:
+        """(n,): the number of distinct non-empty pieces. The whole space is one piece."""
         return np.where(self._unbounded, 1, np.count_nonzero(self.radii >= 0, axis=1))
 
     def regions(self) -> Ints:
@@ -149,16 +230,50 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
         return np.where(self._unbounded, 1, union_regions(self._pieces))
 
     def volume(self, tolerance: float = measure.TOLERANCE) -> Floats:
-        """(n,). Exact up to 2-d; above, the standard error is about `tolerance` of the volume or less."""
+        """Each set's volume, with overlaps counted once. Exact up to 2-d, and sampled above.
+
+        Parameters
+        ----------
+        tolerance : float
+            Above 2-d, the standard error is about this share of the volume or less.
+
+        Returns
+        -------
+        array of shape (n,)
+        """
         return self._precise(as_positive(tolerance, "The tolerance")).values.copy()
 
     def volume_error(self, tolerance: float = measure.TOLERANCE) -> Floats:
+        """The standard error of `volume(tolerance)`.
+
+        Parameters
+        ----------
+        tolerance : float
+            As for `volume`.
+
+        Returns
+        -------
+        array of shape (n,)
+            0 up to 2-d.
+        """
         return self._precise(as_positive(tolerance, "The tolerance")).errors.copy()
 
     def rough_volume(self, tolerance: float = measure.MEAN_TOLERANCE) -> Volumes:
+        """Cheaper volumes, for when only their mean or median matters. Exact in 1-d, and sampled above.
+
+        Parameters
+        ----------
+        tolerance : float
+            The standard error to aim for in their mean, as a share of it.
+
+        Returns
+        -------
+        Volumes
+        """
         return self._with_unbounded(measure.rough_volume(self._pieces, tolerance))
 
     def bounds(self) -> Floats:
+        """(n, d, 2): each output's lowest and highest value in the set; NaN for an empty set."""
         reach = self.radii[:, :, None] * np.linalg.norm(self.nested.factors, axis=-1)
         low, high = self.centres - reach, self.centres + reach
         if (limits := self.nested.limits) is not None:
@@ -167,6 +282,7 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
         return clipped(np.stack([np.fmin.reduce(low, axis=1), np.fmax.reduce(high, axis=1)], axis=-1), limits)
 
     def intervals(self) -> list[Floats]:
+        """For one output: each case's disjoint intervals, as an array (count, 2) of ends in order."""
         merged, counts, _ = measure.merged_intervals(self._pieces)
         return [
             self._everything if whole else rows[:count]
@@ -174,6 +290,7 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
         ]
 
     def interval_count(self) -> Ints:
+        """(n,): for one output, the number of disjoint intervals."""
         return np.where(self._unbounded, 1, measure.merged_intervals(self._pieces)[1])
 
     @cached_property

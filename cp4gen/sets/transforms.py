@@ -106,10 +106,24 @@ class TransformedFit:
 
 
 class TransformedSets(Thresholded[TransformedFit]):
-    """Sets of a `Transformed` method.
+    """What `predict_set` and `at` return for a `Transformed` method.
 
     `contains`, `bounds` and `intervals` are in the data's units. Volumes are in the working units, and so
     are the pieces of `working`.
+
+    Attributes
+    ----------
+    nested : NestedSets
+        The scores from which the sets were picked. They take points in the data's units.
+    thresholds : array of shape (n,)
+        Each case's threshold.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP, Transformed
+    >>> sets = Transformed(PCP(), "sqrt").fit([[100]]).at(2)
+    >>> sets.intervals(), sets.working.intervals()
+    ([array([[ 64., 144.]])], [array([[ 8., 12.]])])
     """
 
     def __repr__(self) -> str:
@@ -121,16 +135,39 @@ class TransformedSets(Thresholded[TransformedFit]):
         return self.nested.working.at(self.thresholds)
 
     def volume(self, *tolerance: float, **named: float) -> Floats:
-        """(n,), in the working units."""
+        """Each set's volume, in the working units.
+
+        Parameters
+        ----------
+        *tolerance, **named
+            The `tolerance` of `EllipsoidUnions.volume`, by position or by name. Boxes take none.
+
+        Returns
+        -------
+        array of shape (n,)
+        """
         return self.working.volume(*tolerance, **named)
 
     def volume_error(self, *tolerance: float, **named: float) -> Floats:
+        """The standard error of `volume`, in the working units.
+
+        Parameters
+        ----------
+        *tolerance, **named
+            As for `volume`.
+
+        Returns
+        -------
+        array of shape (n,)
+        """
         return self.working.volume_error(*tolerance, **named)
 
     def rough_volume(self) -> Volumes:
+        """Cheaper volumes (n,) and their errors, in the working units."""
         return self.working.rough_volume()
 
     def complexity(self) -> Ints:
+        """(n,): the number of distinct non-empty pieces, which a transform does not change."""
         return self.working.complexity()
 
     def regions(self) -> Ints:
@@ -138,12 +175,15 @@ class TransformedSets(Thresholded[TransformedFit]):
         return self.working.regions()
 
     def bounds(self) -> Floats:
+        """(n, d, 2): each output's lowest and highest value, in the data's units; NaN for an empty set."""
         return self._in_data_units(self.working.bounds())
 
     def intervals(self) -> list[Floats]:
+        """For one output: each case's disjoint intervals, as an array (count, 2) in the data's units."""
         return [self._in_data_units(rows[:, None])[:, 0] for rows in self.working.intervals()]
 
     def interval_count(self) -> Ints:
+        """(n,): for one output, the number of disjoint intervals."""
         return self.working.interval_count()
 
     def _in_data_units(self, ends: Floats) -> Floats:

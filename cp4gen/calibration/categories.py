@@ -15,7 +15,25 @@ from cp4gen.schema import Schema
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class ClassSets:
-    """`shares` and `included` are (n, classes). `outcomes` is each case's class, or −1 where unknown."""
+    """What `class_sets` returns. Classes are numbered from 0, lowest first.
+
+    Attributes
+    ----------
+    shares : array of shape (n, classes)
+        The share of each case's members in each class.
+    included : array of bool, shape (n, classes)
+        Whether the case's set holds the class.
+    outcomes : array of int, shape (n,)
+        Each case's class, or −1 where it is unknown.
+
+    Examples
+    --------
+    >>> from cp4gen import generate
+    >>> new = Forecasts([[-1, 1, 2, 3]], [2])
+    >>> sets = class_sets(generate("moons", cases=100), new, "y", edges=[0])
+    >>> sets.shares, sets.outcomes, sets.covered
+    (array([[0.25, 0.75]]), array([1]), array([ True]))
+    """
 
     shares: Floats
     included: Bools
@@ -32,8 +50,33 @@ def class_sets(
 ) -> ClassSets:
     """Sets of classes that hold a new case's class with probability at least 1 − alpha.
 
-    `edges` cut `output` into classes, each closed above. The sets are those of MAPIE's
-    `SplitConformalClassifier`: every class with a large enough share of the members.
+    The sets are those of MAPIE's `SplitConformalClassifier`: every class with a large enough share of the
+    members.
+
+    Parameters
+    ----------
+    calibration : Forecasts
+        Every case needs an outcome.
+    new : Forecasts
+        The cases to make sets for. They need no outcomes.
+    output : str
+        The name of the output to cut into classes.
+    edges : array
+        Where to cut it, in ascending order and on the calibration's scale. Each class is closed above.
+    alpha : float
+        The share of outcomes that the sets may miss.
+
+    Returns
+    -------
+    ClassSets
+
+    Examples
+    --------
+    >>> from cp4gen import generate
+    >>> calibration, test = generate("moons").split(0.5, 0.5)
+    >>> sets = class_sets(calibration, test, "y", edges=[-0.3, 0.3])
+    >>> sets.included.shape, float(sets.covered.mean().round(1))
+    ((500, 3), 0.9)
     """
     from mapie.classification import SplitConformalClassifier
 

@@ -32,6 +32,20 @@ from cp4gen.sets import Method, PredictionSets
 class ConditionalConformal:
     """Calibrates any method so that coverage holds within groups, or along features, and not only overall.
 
+    Parameters
+    ----------
+    method : Method
+        Such as `CP4Gen(k=3)` or `PCP()`.
+    alpha : float
+        The share of outcomes that the sets may miss.
+
+    Returns
+    -------
+    ConditionalConformal
+        A procedure, whose `conformalize` gives a predictor.
+
+    Examples
+    --------
     >>> from cp4gen import PCP
     >>> stormy = np.arange(38) >= 19
     >>> outcomes = np.tile(np.arange(1, 20), 2) * np.where(stormy, 10, 1)
@@ -53,9 +67,22 @@ class ConditionalConformal:
         observations: ArrayLike | None = None,
         features: FeatureMap | ArrayLike | None = None,
     ) -> "ConditionalPredictor":
-        """`features` is the (n, p) matrix Φ, to which a constant is added, or a `FeatureMap`.
+        """Score the calibration cases, and keep their features.
 
-        A predictor calibrated with a `FeatureMap` finds new cases' features in their `Forecasts`.
+        Parameters
+        ----------
+        ensembles : Forecasts or array of shape (n, M, d)
+            Cases that played no part in choosing the method. A `Forecasts` has its outputs' names and
+            its log scale recorded.
+        observations : array of shape (n, d), optional
+            By default those of the `Forecasts`. Every case needs one.
+        features : FeatureMap or array of shape (n, p)
+            Required. An array is the matrix Φ, to which a constant is added. A predictor calibrated with a
+            `FeatureMap` finds new cases' features in their `Forecasts`.
+
+        Returns
+        -------
+        ConditionalPredictor
         """
         members, outcomes, schema = calibration_cases(ensembles, observations)
         recipe = None
@@ -72,7 +99,29 @@ class ConditionalConformal:
 @saved_as("conditional")
 @dataclasses.dataclass(frozen=True, eq=False)
 class ConditionalPredictor:
-    """A method with its calibration scores, and their cases' features as `FeatureMap.read` gives them."""
+    """A threshold for each case: what `ConditionalConformal.conformalize` and `Study.conditional` return.
+
+    Attributes
+    ----------
+    method : Method
+    alpha : float
+    scores : array of shape (n,)
+        The calibration scores, in the order of their cases.
+    features : array of shape (n, p)
+        Those cases' features, as they were given or as `FeatureMap.read` gives them.
+    feature_map : FeatureMap or None
+        None after a calibration on a matrix.
+    schema : object
+        The `outputs` and `log_scale` of the calibration, to which new cases are matched.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP, generate
+    >>> data, halves = generate("moons", cases=100), FeatureMap("bins", "x", knots=[0])
+    >>> predictor = ConditionalConformal(PCP()).conformalize(data[:80], features=halves)
+    >>> len(predictor.predict_set(data[80:])), len(set(predictor.thresholds(data[80:])))
+    (20, 2)
+    """
 
     method: Method
     alpha: float
@@ -89,6 +138,7 @@ class ConditionalPredictor:
 
     @property
     def guarantee(self) -> Guarantee:
+        """What is promised and where, from how many calibration cases, and assuming what."""
         recipe = self.feature_map
         names = "the features" if recipe is None else ", ".join(recipe.columns)
         where = {
@@ -104,11 +154,33 @@ class ConditionalPredictor:
         )
 
     def thresholds(self, ensembles: Forecasts | ArrayLike, features: ArrayLike | None = None) -> Floats:
-        """(n,): each case's threshold; inf where too few calibration cases are like it."""
+        """Each case's threshold.
+
+        Parameters
+        ----------
+        ensembles, features
+            As for `predict_set`.
+
+        Returns
+        -------
+        array of shape (n,)
+            inf where too few calibration cases are like the case.
+        """
         return self._thresholds(self._features_of(ensembles, features))
 
     def reasons(self, ensembles: Forecasts | ArrayLike, features: ArrayLike | None = None) -> list[str]:
-        """For each case, why its set is the whole space, or "" where it is not."""
+        """Why a case's set is the whole space.
+
+        Parameters
+        ----------
+        ensembles, features
+            As for `predict_set`.
+
+        Returns
+        -------
+        list of str
+            One for each case: "" where its set is not the whole space.
+        """
         rows = self._features_of(ensembles, features)
         whole = self._thresholds(rows) == np.inf
         return [self._reason(row) if unbounded else "" for row, unbounded in zip(rows, whole, strict=True)]
@@ -116,7 +188,19 @@ class ConditionalPredictor:
     def predict_set(
         self, ensembles: Forecasts | ArrayLike, features: ArrayLike | None = None
     ) -> PredictionSets:
-        """One set for each case. `features` is for a predictor that was calibrated on a matrix."""
+        """One set for each case: the whole space, with a warning, if too few calibration cases are like it.
+
+        Parameters
+        ----------
+        ensembles : Forecasts or array of shape (n, M, d)
+            A `Forecasts` is matched to the calibration by its outputs' names, and put on its scale.
+        features : array of shape (n, p), optional
+            Only for a predictor that was calibrated on a matrix: the same columns, for these cases.
+
+        Returns
+        -------
+        PredictionSets
+        """
         rows = self._features_of(ensembles, features)
         thresholds = self._thresholds(rows)
         whole = np.flatnonzero(thresholds == np.inf)
@@ -130,6 +214,17 @@ class ConditionalPredictor:
         return sets_for(self.method, self.schema, ensembles, thresholds)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the calibration as versioned JSON, which `load` reads.
+
+        Parameters
+        ----------
+        path : path
+            A file that is there already is replaced.
+
+        Returns
+        -------
+        None
+        """
         write_atomically(path, dumps(self))
 
     def _features_of(self, cases: Forecasts | ArrayLike, features: ArrayLike | None) -> Floats:

@@ -28,10 +28,38 @@ class Sampler(Protocol):
 
 @dataclasses.dataclass(frozen=True)
 class CrossConformal:
-    """Fits a copy of `generator` for each fold, without that fold, and scores the fold's cases with it.
+    """CV+ and Jackknife+: every case both trains a generator and calibrates it.
 
-    `cv` is a number of random folds, "loo" (or −1) for Jackknife+, or a scikit-learn splitter whose test
-    folds hold every case once.
+    It fits a copy of `generator` for each fold, without that fold, and scores the fold's cases with it.
+
+    Parameters
+    ----------
+    generator : object
+        With `fit(X, y)` and `sample(X, members)`, such as a `ForestSampler`.
+    method : Method
+        What turns the generator's members into scores.
+    alpha : float
+        The promise is about 1 − 2 alpha. Coverage is usually near or above 1 − alpha.
+    cv : int, "loo" or splitter
+        A number of random folds, "loo" (or −1) for Jackknife+, or a scikit-learn splitter whose test folds
+        hold every case once.
+    members : int
+        How many to draw for each case.
+    seed : int
+        For the random folds.
+
+    Returns
+    -------
+    CrossConformal
+        A procedure, whose `fit_conformalize` gives a predictor.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP, ForestSampler
+    >>> X = np.arange(60.0)[:, None]
+    >>> predictor = CrossConformal(ForestSampler(trees=5), PCP(), cv=3).fit_conformalize(X, 2 * X)
+    >>> predictor.predict_set([[30], [30]]).contains([60, 0])
+    array([ True, False])
     """
 
     generator: Sampler
@@ -57,7 +85,21 @@ class CrossConformal:
     def fit_conformalize(
         self, X: ArrayLike, y: ArrayLike, progress: Callable[[float], object] | None = None
     ) -> "CrossPredictor":
-        """Costs one fit for each fold. `progress` is called with the share of them that is done."""
+        """Train and calibrate on the same rows. It costs one fit for each fold.
+
+        Parameters
+        ----------
+        X : array or DataFrame
+            The inputs, with a row for each case. The generator gets a DataFrame as a DataFrame.
+        y : array of shape (n, d)
+            The outcomes; (n,) for one output.
+        progress : callable, optional
+            Called with the share of the folds that is done.
+
+        Returns
+        -------
+        CrossPredictor
+        """
         inputs, given = _as_inputs(X), as_floats(y, "outcomes")
         outcomes = as_outcomes(given, (len(inputs), given.shape[1] if given.ndim > 1 else 1))
         folds = self._folds(len(inputs))
@@ -89,7 +131,29 @@ class CrossConformal:
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class CrossPredictor:
-    """Each fold's generator, with the sorted scores of the cases that it never saw."""
+    """What `CrossConformal.fit_conformalize` returns. It holds fitted generators, so it has no `save`.
+
+    Attributes
+    ----------
+    method, alpha, members
+        As given to `CrossConformal`.
+    generators : tuple
+        Each fold's generator.
+    scores : tuple of arrays
+        For each generator, the sorted scores of the cases that it never saw.
+    input_shape : tuple of int
+        The shape of one row of X.
+    dimensions : int
+        The number of outputs.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP, ForestSampler
+    >>> X = np.arange(60.0)[:, None]
+    >>> predictor = CrossConformal(ForestSampler(trees=5), PCP(), cv=3).fit_conformalize(X, 2 * X)
+    >>> len(predictor.generators), predictor.guarantee.cases
+    (3, 60)
+    """
 
     method: Method
     alpha: float
@@ -101,6 +165,7 @@ class CrossPredictor:
 
     @property
     def guarantee(self) -> Guarantee:
+        """What is promised, from how many calibration cases, and assuming what."""
         n = sum(map(len, self.scores))
         least = "at least" if len(self.scores) == n else "at least about"
         return Guarantee(
@@ -111,6 +176,17 @@ class CrossPredictor:
         )
 
     def predict_set(self, X: ArrayLike) -> CrossSets:
+        """One set for each row, from members that every fold's generator draws for it.
+
+        Parameters
+        ----------
+        X : array or DataFrame
+            New inputs, with the columns that the generators were fitted on.
+
+        Returns
+        -------
+        CrossSets
+        """
         inputs = _as_inputs(X)
         if inputs.shape[1:] != self.input_shape:
             raise InputError(

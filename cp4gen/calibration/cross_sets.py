@@ -19,10 +19,30 @@ _SETS_AT_ONCE, _POINTS_AT_ONCE = 2**15, 2**20
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class CrossSets:
-    """A calibration case votes for y if y's score under its fold's generator is at most its own.
+    """What `CrossPredictor.predict_set` returns: the points that enough calibration cases vote for.
 
-    `nested` and the sorted `scores` have one entry for each fold. A set holds the points with `needed`
-    votes or more; it is not a union of ellipsoids.
+    A calibration case votes for y if y's score under its fold's generator is at most its own. The sets have
+    `len` and indexing. They are not unions of ellipsoids, so they have no `complexity`.
+
+    Attributes
+    ----------
+    nested : tuple of NestedSets
+        For each fold, the fit of its generator's members.
+    scores : tuple of arrays
+        For each fold, its sorted calibration scores.
+    needed : int
+        A set holds the points with this many votes or more.
+    dimensions : int
+        The number of outputs.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP, CrossConformal, ForestSampler
+    >>> X = np.arange(60.0)[:, None]
+    >>> predictor = CrossConformal(ForestSampler(trees=5), PCP(), cv=3).fit_conformalize(X, 2 * X)
+    >>> sets = predictor.predict_set([[30]])
+    >>> sets.needed, sets.votes(np.array([[0.0]])), sets.contains([0])
+    (6, array([[0]]), array([False]))
     """
 
     nested: tuple[NestedSets, ...]
@@ -40,20 +60,41 @@ class CrossSets:
         return dataclasses.replace(self, nested=tuple(nested[index] for nested in self.nested))
 
     def votes(self, points: Floats) -> Ints:
-        """(n, P): the votes for the points (P, d), or for each case's own points (n, P, d)."""
+        """How many calibration cases vote for each point.
+
+        Parameters
+        ----------
+        points : array of shape (P, d) or (n, P, d)
+            The same points for all cases, or each case's own.
+
+        Returns
+        -------
+        array of int, shape (n, P)
+        """
         folds = zip(self.nested, self.scores, strict=True)
         return np.asarray(
             sum(len(own) - np.searchsorted(own, sets.score_grid(points)) for sets, own in folds)
         )
 
     def contains(self, y: Forecasts | ArrayLike) -> Bools:
+        """Whether each case's set holds its outcome.
+
+        Parameters
+        ----------
+        y : Forecasts or array of shape (n, d)
+            Used as it is, so its outputs must be in the order and units of the calibration's.
+
+        Returns
+        -------
+        array of bool, shape (n,)
+        """
         y = outcomes_of(y) if isinstance(y, Forecasts) else y
         return np.asarray(
             self.votes(as_outcomes(y, (len(self), self.dimensions))[:, None])[:, 0] >= self.needed
         )
 
     def volume(self) -> Floats:
-        """(n,). Exact for one output; otherwise from evenly spread points inside `bounds()`."""
+        """(n,) volumes: exact for one output, and otherwise from evenly spread points in `bounds()`."""
         return self._volumes.values.copy()
 
     def volume_error(self) -> Floats:
@@ -61,6 +102,7 @@ class CrossSets:
         return self._volumes.errors.copy()
 
     def rough_volume(self) -> Volumes:
+        """Volumes (n,) and their errors from fewer points, for when only their mean or median matters."""
         return self._measure(_ROUGH_POINTS)
 
     def bounds(self) -> Floats:
@@ -75,7 +117,7 @@ class CrossSets:
         return found
 
     def intervals(self) -> list[Floats]:
-        """For one output: each case's disjoint intervals, as rows of (low, high) in order."""
+        """For one output: each case's disjoint intervals, as an array (count, 2) of ends in order."""
         check_one_output(self.dimensions)
         found = [np.array([[-np.inf, np.inf]]) for _ in range(len(self))]
         for block, voters in self._voters():

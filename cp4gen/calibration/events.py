@@ -41,10 +41,36 @@ def control_warnings(
     procedure: str | None = None,
     **settings: Any,
 ) -> "WarningRule":
-    """Choose the share of members at which to warn, so that "recall" or "precision" is at least `target`.
+    """Choose the share of members at which to warn, so that recall or precision is at least `target`.
 
-    `levels` is one number, or one for each output. Recall takes "rcps" (the default), "crc" or "ltt";
-    precision takes "ltt". `settings` are `delta`, `bound` and `fwer`, as for `control_risk`.
+    Parameters
+    ----------
+    calibration : Forecasts
+        Every case needs an outcome.
+    levels : number or array of shape (d,)
+        One for all outputs, or one for each. An outcome above its level is an event.
+    rate : {"recall", "precision"}
+        The share of events that are warned of, over cases with an event; or the share of warnings that come
+        true, over cases with a warning.
+    target : float
+        The least that the rate should be.
+    procedure : {"rcps", "crc", "ltt"}, optional
+        Recall takes any, and "rcps" by default. Precision takes only "ltt".
+    **settings
+        `delta`, `bound` and `fwer`, as for `control_risk`.
+
+    Returns
+    -------
+    WarningRule
+        Its `cutoff` is None where none can be certified.
+
+    Examples
+    --------
+    >>> from cp4gen import generate
+    >>> calibration, test = generate("moons").split(0.5, 0.5)
+    >>> rule = control_warnings(calibration, levels=0, rate="recall", target=0.8)
+    >>> bool(rule.predict(test)[test.observations > 0].mean() >= 0.8)
+    True
     """
     if rate not in RATES:
         raise InputError(f"The rate must be 'recall' or 'precision', not {rate!r}.")
@@ -67,7 +93,26 @@ def control_warnings(
 class WarningRule:
     """Warn of an output where the share of members above its level is `cutoff` or more.
 
-    The thresholds of `control` are positions in `cutoffs`, and its risk is 1 − the rate.
+    `control_warnings` returns one.
+
+    Attributes
+    ----------
+    rate : {"recall", "precision"}
+    levels : array of shape (d,)
+    cutoffs : array
+        The candidates for `cutoff`.
+    control : RiskControl
+        Its thresholds are positions in `cutoffs`, and its risk is 1 − the rate.
+    schema : object
+        The `outputs` and `log_scale` of the calibration, to which new cases are matched.
+
+    Examples
+    --------
+    >>> from cp4gen import generate
+    >>> rule = control_warnings(generate("moons"), levels=0, rate="recall", target=0.8)
+    >>> rule.predict(Forecasts([[1, 2, 3], [-1, -2, -3]]))
+    array([[ True],
+           [False]])
     """
 
     rate: str
@@ -78,7 +123,7 @@ class WarningRule:
 
     @property
     def cutoff(self) -> float | None:
-        """None where no cutoff can be certified."""
+        """The share of members at which to warn, or None where none can be certified."""
         return None if self.control.threshold is None else float(self.cutoffs[int(self.control.threshold)])
 
     @property
@@ -107,6 +152,7 @@ class WarningRule:
 
     @property
     def guarantee(self) -> Guarantee | None:
+        """What is promised of the rate, or None where no cutoff is certified."""
         control = self.control
         if control.guarantee is None:
             return None
@@ -116,13 +162,35 @@ class WarningRule:
         return certified(claim, control.procedure, control.delta, control.guarantee.cases)
 
     def predict(self, data: Forecasts) -> Bools:
-        """(n, d): the warnings, with the outputs in the calibration's order."""
+        """The warnings. Without a certified cutoff, it raises `InputError` with the `advice`.
+
+        Parameters
+        ----------
+        data : Forecasts
+            Cases with the calibration's outputs. They need no outcomes.
+
+        Returns
+        -------
+        array of bool, shape (n, d)
+            The outputs are in the calibration's order.
+        """
         if self.cutoff is None:
             raise InputError(self.advice)
         return member_shares(self.schema.align(data), self.levels) >= self.cutoff
 
     def rates(self, data: Forecasts) -> pd.DataFrame:
-        """At each `cutoff`, the `recall` and `precision` on these cases and the share `warned` of."""
+        """How every candidate cutoff does on some cases.
+
+        Parameters
+        ----------
+        data : Forecasts
+            Every case needs an outcome.
+
+        Returns
+        -------
+        DataFrame
+            At each `cutoff`, the `recall`, the `precision` and the share `warned` of.
+        """
         shares, events = exceedances(self.schema.align(data), self.levels)
         table = {"cutoff": self.cutoffs, "warned": (shares[:, :, None] >= self.cutoffs).mean(axis=(0, 1))}
         for rate in RATES:
@@ -133,9 +201,20 @@ class WarningRule:
     def breach_rates(self, data: Forecasts, cases: int, repeats: int = 200, seed: int = 0) -> pd.DataFrame:
         """How often the target is broken by this procedure, and by the cutoff that just meets it.
 
-        `data` stands for the whole population. Each repeat draws `cases` calibration cases from it and
-        picks a cutoff both ways. The rows are "naive" and the procedure; the columns are the shares of
-        repeats that `found` a cutoff and that `broke` the target, and the `mean` true rate of those found.
+        Parameters
+        ----------
+        data : Forecasts
+            Stands for the whole population. Every case needs an outcome.
+        cases : int
+            How many calibration cases each repeat draws from it, to pick a cutoff both ways.
+        repeats : int
+        seed : int
+
+        Returns
+        -------
+        DataFrame
+            The rows are "naive" and the procedure. The columns are the shares of repeats that `found` a
+            cutoff and that `broke` the target, and the `mean` true rate of those found.
         """
         control, random = self.control, np.random.default_rng(seed)
         shares, events = exceedances(self.schema.align(data), self.levels)

@@ -18,11 +18,30 @@ KINDS = ("groups", "bins", "linear", "spline")
 @saved_as("feature-map")
 @dataclasses.dataclass(frozen=True, init=False)
 class FeatureMap:
-    """How the threshold may vary with `columns`: labels, features, or names such as "ensemble mean of y".
+    """How the threshold of `ConditionalConformal` may vary from case to case.
 
-    "groups" gives each value of one column its own threshold, and "bins" each range between `knots`
-    (closed above). "linear" is a linear function of any number of columns. "spline" is a function of one
-    column, straight between `knots` and flat beyond them. `levels` names the groups; calibration fills it.
+    Parameters
+    ----------
+    kind : {"groups", "bins", "linear", "spline"}
+        "groups" gives each value of one column its own threshold, and "bins" each range between `knots`
+        (closed above). "linear" is a linear function of any number of columns. "spline" is a function of one
+        column, straight between `knots` and flat beyond them.
+    columns : str or sequence of str
+        Labels, features, or names such as "ensemble mean of y" and "ensemble spread of y".
+    knots : sequence of float
+        In ascending order, for "bins" and "spline". A spline needs two or more.
+    levels : sequence of str
+        The names of the groups. Calibration fills them in.
+
+    Returns
+    -------
+    FeatureMap
+        For `conformalize`'s `features`. A saved predictor carries it.
+
+    Examples
+    --------
+    >>> FeatureMap("bins", "ensemble mean of rain", knots=[0, 5]).groups
+    ['≤ 0', '0 to 5', '> 5']
     """
 
     kind: str
@@ -51,12 +70,34 @@ class FeatureMap:
         return {"groups": self.levels, "bins": bin_names(self.knots)}.get(self.kind)
 
     def with_levels(self, data: Forecasts) -> "FeatureMap":
+        """The map with its groups named. Any kind but "groups" stays as it is.
+
+        Parameters
+        ----------
+        data : Forecasts
+            The calibration cases, whose values of the column become the `levels`.
+
+        Returns
+        -------
+        FeatureMap
+        """
         if self.kind != "groups":
             return self
         return dataclasses.replace(self, levels=tuple(sorted(set(texts(variable(data, self.columns[0]))))))
 
     def read(self, data: Forecasts) -> Floats:
-        """(n, p): Φ; or for disjoint groups one column of their positions, −1 for a group never seen."""
+        """The cases' features.
+
+        Parameters
+        ----------
+        data : Forecasts
+            Cases that have the `columns`.
+
+        Returns
+        -------
+        array of shape (n, p)
+            Φ; or for disjoint groups one column of their positions, −1 for a group never seen.
+        """
         if self.kind == "groups":
             names = texts(variable(data, self.columns[0]))
             return pd.Index(self.levels, dtype=object).get_indexer(pd.Index(names))[:, None].astype(float)

@@ -28,12 +28,29 @@ LOSSES = {
 def set_losses(
     nested: NestedSets, observations: ArrayLike, thresholds: ArrayLike, loss: str, cap: ArrayLike = 1.0
 ) -> Floats:
-    """(n, len(thresholds)): each case's loss at each threshold. An empty set has loss 1.
+    """Each case's loss at each threshold, for `control_risk`.
 
-    "miscoverage" is 1 for an outcome outside its set. "outputs" is the share of outputs outside the set's
-    per-output bounds. "distance" is the distance to the set, at most 1, in units of `cap`: one number, or
-    one for each output.
+    Parameters
+    ----------
+    nested : NestedSets
+        A method's fit of the calibration cases.
+    observations : array of shape (n, d)
+        Their outcomes.
+    thresholds : array
+        The candidates, in ascending order.
+    loss : {"miscoverage", "outputs", "distance"}
+        "miscoverage" is 1 for an outcome outside its set. "outputs" is the share of outputs outside the set's
+        per-output bounds. "distance" is the distance to the set, at most 1.
+    cap : number or array of shape (d,)
+        The unit of "distance": one for all outputs, or one for each.
 
+    Returns
+    -------
+    array of shape (n, len(thresholds))
+        From 0 to 1, and never rising along a row. An empty set has loss 1.
+
+    Examples
+    --------
     >>> from cp4gen import PCP
     >>> set_losses(PCP().fit([[[0, 0]]]), [[3, 4]], [0, 3, 5], "distance", cap=4)
     array([[1. , 0.5, 0. ]])

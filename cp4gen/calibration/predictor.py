@@ -25,7 +25,25 @@ _BLOCK_VALUES = 2**23
 
 @dataclasses.dataclass(frozen=True)
 class Guarantee:
-    """What is promised, from how many calibration cases, and assuming what."""
+    """What is promised, from how many calibration cases, and assuming what: a predictor's `guarantee`.
+
+    Printed, it says all three.
+
+    Attributes
+    ----------
+    promise : str
+    cases : int
+        The number of calibration cases.
+    assumption : str
+        What must hold of them and of new cases.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP, SplitConformal, generate
+    >>> guarantee = SplitConformal(PCP()).conformalize(generate("moons", cases=50)).guarantee
+    >>> guarantee.cases, guarantee.promise.split(",")[0]
+    (50, "A new case's outcome is in its set with probability at least 90%")
+    """
 
     promise: str
     cases: int
@@ -39,21 +57,54 @@ class Guarantee:
 
 @runtime_checkable
 class Predictor(Protocol):
-    """A frozen calibration, of any procedure, that can be saved."""
+    """A frozen calibration, of any procedure, that can be saved: what `load` returns.
+
+    This is the protocol that `SplitPredictor`, `ConditionalPredictor` and `RiskPredictor` follow.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP, SplitConformal, generate
+    >>> isinstance(SplitConformal(PCP()).conformalize(generate("moons", cases=50)), Predictor)
+    True
+    """
 
     @property
-    def method(self) -> Method: ...
+    def method(self) -> Method:
+        """The method that was calibrated."""
 
     @property
-    def schema(self) -> Schema: ...
+    def schema(self) -> Schema:
+        """The `outputs` and `log_scale` of the calibration, to which new cases are matched."""
 
     @property
-    def guarantee(self) -> Guarantee: ...
+    def guarantee(self) -> Guarantee:
+        """What is promised, from how many calibration cases, and assuming what."""
 
     def predict_set(self, ensembles: Any) -> PredictionSets:
-        """Sets for a `Forecasts`, or for bare ensembles."""
+        """One set for each case.
 
-    def save(self, path: str | os.PathLike[str]) -> None: ...
+        Parameters
+        ----------
+        ensembles : Forecasts or array of shape (n, M, d)
+            A `Forecasts` is matched to the calibration by its outputs' names, and put on its scale.
+
+        Returns
+        -------
+        PredictionSets
+        """
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the calibration as versioned JSON, which `load` reads.
+
+        Parameters
+        ----------
+        path : path
+            A file that is there already is replaced.
+
+        Returns
+        -------
+        None
+        """
 
 
 def calibration_cases(
@@ -105,7 +156,27 @@ def check_reachable(scores: Floats, alpha: float) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> Predictor:
-    """Read a predictor that `save` wrote."""
+    """Read a predictor that `save` wrote.
+
+    Parameters
+    ----------
+    path : path
+        A JSON file from `save`, the command line or the dashboard.
+
+    Returns
+    -------
+    Predictor
+        A `SplitPredictor`, `ConditionalPredictor` or `RiskPredictor`, whichever was saved.
+
+    Examples
+    --------
+    >>> import cp4gen, pathlib, tempfile
+    >>> predictor = cp4gen.SplitConformal(cp4gen.PCP()).conformalize(cp4gen.generate("moons", cases=50))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     predictor.save(path := pathlib.Path(folder, "calibration.json"))
+    ...     load(path).threshold == predictor.threshold
+    True
+    """
     try:
         content = Path(path).read_bytes()
     except OSError as error:

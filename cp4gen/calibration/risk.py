@@ -34,12 +34,35 @@ def control_risk(
     *,
     counted: ArrayLike | None = None,
 ) -> "RiskControl":
-    """Certify thresholds from calibration losses (n, len(thresholds)) in [0, 1].
+    """Certify the thresholds whose mean loss on new cases is at most a target.
 
-    `procedure` is "crc", "rcps" (with `bound` "hoeffding", "bernstein" or "wsr") or "ltt" (with `fwer`
-    "bonferroni", "holm" or "fixed_sequence"). For a rate such as precision, whose cases differ from one
-    threshold to the next, `counted` marks the losses that count; only LTT can control that.
+    Parameters
+    ----------
+    losses : array of shape (n, len(thresholds))
+        The calibration cases' losses, from 0 to 1, as `set_losses` gives them.
+    thresholds : array
+        The candidates, in ascending order.
+    target_risk : float
+        The most that the mean loss should be.
+    procedure : {"crc", "rcps", "ltt"}
+        "crc" keeps the target on average over calibrations, and the others in 1 − delta of them. Only "ltt"
+        takes a loss that can rise with the threshold.
+    delta : float
+        For "rcps" and "ltt": the share of calibrations that may break the target.
+    bound : {"wsr", "hoeffding", "bernstein"}
+        For "rcps". "wsr" reads the rows in turn, so shuffle sorted ones.
+    fwer : {"holm", "bonferroni", "fixed_sequence"}
+        For "ltt". The fixed sequence starts at the largest threshold.
+    counted : array of bool, shaped like `losses`, optional
+        Marks the losses that count, for a rate such as precision, whose cases differ from one threshold to
+        the next. Only "ltt" can control that.
 
+    Returns
+    -------
+    RiskControl
+
+    Examples
+    --------
     >>> scores = thresholds = np.arange(1, 20)
     >>> control_risk(scores[:, None] > thresholds, thresholds, 0.1, "crc").threshold
     18.0
@@ -71,7 +94,23 @@ def control_risk(
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class RiskControl:
-    """What `control_risk` found. `counts` is the number of cases behind each threshold's risk."""
+    """What `control_risk` found, for n cases and T thresholds.
+
+    Attributes
+    ----------
+    losses : array of shape (n, T)
+        0 where a loss does not count.
+    counts : array of shape (T,)
+        The number of cases behind each threshold's risk.
+    thresholds, target_risk, procedure, delta, bound, fwer
+        As given to `control_risk`.
+
+    Examples
+    --------
+    >>> control = control_risk(np.arange(1, 20)[:, None] > [10, 18], [10, 18], 0.1, "crc")
+    >>> control.upper, control.certified, control.threshold
+    (array([0.5, 0.1]), array([False,  True]), 18.0)
+    """
 
     losses: Floats = dataclasses.field(repr=False)
     counts: Floats = dataclasses.field(repr=False)
@@ -84,17 +123,17 @@ class RiskControl:
 
     @property
     def threshold(self) -> float | None:
-        """The smallest certified threshold. Where there is none, `advice` says what would help."""
+        """The smallest certified threshold, or None, where `advice` says what would help."""
         return float(self.thresholds[self.certified][0]) if self.certified.any() else None
 
     @property
     def risk(self) -> Floats:
-        """The mean calibration loss at each threshold; NaN where no case counts."""
+        """(T,): the mean calibration loss at each threshold; NaN where no case counts."""
         return np.asarray(self._totals / np.where(self.counts > 0, self.counts, np.nan))
 
     @cached_property
     def certified(self) -> Bools:
-        """Whether each threshold carries the promise."""
+        """(T,): whether each threshold carries the promise."""
         n, size = self.losses.shape
         if not n:
             return np.zeros(size, dtype=bool)
@@ -115,7 +154,7 @@ class RiskControl:
 
     @cached_property
     def upper(self) -> Floats:
-        """What the procedure holds against the target at each threshold: the risk plus its margin."""
+        """(T,): what the procedure holds against the target at each threshold: the risk plus its margin."""
         n, size = self.losses.shape
         if self.procedure == "crc" or not n:
             return frozen(np.asarray((self._totals + 1) / (n + 1)))
@@ -129,12 +168,13 @@ class RiskControl:
 
     @property
     def table(self) -> pd.DataFrame:
-        """One row for each threshold."""
+        """A row for each `threshold`: its `cases`, `risk`, `upper` and whether it is `certified`."""
         columns = {"threshold": self.thresholds, "cases": self.counts.astype(int), "risk": self.risk}
         return pd.DataFrame(columns | {"upper": self.upper, "certified": self.certified})
 
     @property
     def guarantee(self) -> Guarantee | None:
+        """What is promised at `threshold`, or None where none is certified."""
         if self.threshold is None:
             return None
         cases = int(self.counts[self.certified][0])
@@ -165,9 +205,20 @@ class RiskControl:
         )
 
     def predictor(self, method: Method, calibration: Forecasts, loss: str = "loss") -> RiskPredictor:
-        """The sets of `method` at the certified threshold, as a predictor that can be saved.
+        """The sets at the certified threshold. Without one, it raises `InputError` with the `advice`.
 
-        The losses must be those of `method` on `calibration`. `loss` names them in the promise.
+        Parameters
+        ----------
+        method : Method
+        calibration : Forecasts
+            The losses must be those of `method` on these cases.
+        loss : str
+            What the promise calls the loss.
+
+        Returns
+        -------
+        RiskPredictor
+            It can be saved.
         """
         if self.threshold is None:
             raise InputError(self.advice)

@@ -37,7 +37,31 @@ def certified(claim: str, procedure: str, delta: float, cases: int) -> Guarantee
 @saved_as("risk")
 @dataclasses.dataclass(frozen=True)
 class RiskPredictor:
-    """`loss` is the name of the loss, and `cases` the number of calibration cases."""
+    """A method at a certified threshold: what `RiskControl.predictor` returns.
+
+    Attributes
+    ----------
+    method : Method
+    threshold : float
+        The smallest that was certified.
+    loss : str
+        The name of the loss.
+    target_risk, procedure, delta
+        As given to `control_risk`.
+    cases : int
+        The number of calibration cases.
+    schema : object
+        The `outputs` and `log_scale` of the calibration, to which new cases are matched.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP, control_risk, set_losses
+    >>> data, grid = Forecasts([[0]] * 19, range(1, 20)), range(20)
+    >>> losses = set_losses(PCP().fit(data.ensembles), data.observations, grid, "miscoverage")
+    >>> predictor = control_risk(losses, grid, 0.1, "crc").predictor(PCP(), data)
+    >>> predictor.predict_set([[100]]).intervals()
+    [array([[ 82., 118.]])]
+    """
 
     method: Method
     threshold: float
@@ -58,10 +82,33 @@ class RiskPredictor:
 
     @property
     def guarantee(self) -> Guarantee:
+        """What is promised of the mean loss, from how many calibration cases, and assuming what."""
         return risk_guarantee(self.loss, self.target_risk, self.procedure, self.delta, self.cases)
 
     def predict_set(self, ensembles: Forecasts | ArrayLike) -> PredictionSets:
+        """One set for each case.
+
+        Parameters
+        ----------
+        ensembles : Forecasts or array of shape (n, M, d)
+            A `Forecasts` is matched to the calibration by its outputs' names, and put on its scale.
+
+        Returns
+        -------
+        PredictionSets
+        """
         return sets_for(self.method, self.schema, ensembles, self.threshold)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the calibration as versioned JSON, which `load` reads.
+
+        Parameters
+        ----------
+        path : path
+            A file that is there already is replaced.
+
+        Returns
+        -------
+        None
+        """
         write_atomically(path, dumps(self))

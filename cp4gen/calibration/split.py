@@ -28,6 +28,20 @@ from cp4gen.sets import Method, PredictionSets
 class SplitConformal:
     """Calibrates any method so that a new outcome is in its set with probability at least 1 − alpha.
 
+    Parameters
+    ----------
+    method : Method
+        Such as `CP4Gen(k=3)` or `PCP()`.
+    alpha : float
+        The share of outcomes that the sets may miss.
+
+    Returns
+    -------
+    SplitConformal
+        A procedure, whose `conformalize` gives a predictor.
+
+    Examples
+    --------
     >>> import numpy as np
     >>> from cp4gen import PCP
     >>> predictor = SplitConformal(PCP(), alpha=0.1).conformalize(np.zeros((19, 1)), np.arange(1, 20))
@@ -45,7 +59,20 @@ class SplitConformal:
     def conformalize(
         self, ensembles: Forecasts | ArrayLike, observations: ArrayLike | None = None
     ) -> "SplitPredictor":
-        """Calibrate on arrays, or on a `Forecasts`, whose output names and log scale are then recorded."""
+        """Score the calibration cases. Fewer than 1/alpha − 1 give the whole space, with a warning.
+
+        Parameters
+        ----------
+        ensembles : Forecasts or array of shape (n, M, d)
+            Cases that played no part in choosing the method. A `Forecasts` has its outputs' names and
+            its log scale recorded.
+        observations : array of shape (n, d), optional
+            By default those of the `Forecasts`. Every case needs one.
+
+        Returns
+        -------
+        SplitPredictor
+        """
         members, outcomes, schema = calibration_cases(ensembles, observations)
         warn_if_too_few(len(members), self.alpha)
         scores = scores_of(self.method, members, outcomes)
@@ -56,7 +83,24 @@ class SplitConformal:
 @saved_as("split")
 @dataclasses.dataclass(frozen=True, eq=False)
 class SplitPredictor:
-    """A method with its calibration scores, in the order of their cases."""
+    """A calibrated method: what `SplitConformal.conformalize` and `Study.predictor` return.
+
+    Attributes
+    ----------
+    method : Method
+    alpha : float
+    scores : array of shape (n,)
+        The calibration scores, in the order of their cases.
+    schema : object
+        The `outputs` and `log_scale` of the calibration, to which new cases are matched.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP
+    >>> predictor = SplitConformal(PCP(), alpha=0.25).conformalize([[0], [0], [0]], [2, -3, 1])
+    >>> predictor.scores, predictor.threshold
+    (array([2., 3., 1.]), 3.0)
+    """
 
     method: Method
     alpha: float
@@ -68,10 +112,12 @@ class SplitPredictor:
 
     @property
     def threshold(self) -> float:
+        """The ⌈(n + 1)(1 − alpha)⌉-th smallest of the n scores, or inf where there are too few."""
         return conformal_threshold(self.scores, self.alpha)
 
     @property
     def guarantee(self) -> Guarantee:
+        """What is promised, from how many calibration cases, and assuming what."""
         return Guarantee(
             f"A new case's outcome is in its set with probability at least {100 * (1 - self.alpha):.6g}%, "
             "on average over cases and calibrations.",
@@ -79,10 +125,31 @@ class SplitPredictor:
         )
 
     def predict_set(self, ensembles: Forecasts | ArrayLike) -> PredictionSets:
-        """One set for each case. A `Forecasts` is matched to the calibration by its outputs' names."""
+        """One set for each case.
+
+        Parameters
+        ----------
+        ensembles : Forecasts or array of shape (n, M, d)
+            A `Forecasts` is matched to the calibration by its outputs' names, and put on its scale.
+
+        Returns
+        -------
+        PredictionSets
+        """
         return sets_for(self.method, self.schema, ensembles, self.threshold)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the calibration as versioned JSON, which `load` reads.
+
+        Parameters
+        ----------
+        path : path
+            A file that is there already is replaced.
+
+        Returns
+        -------
+        None
+        """
         write_atomically(path, dumps(self))
 
 

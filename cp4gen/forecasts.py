@@ -25,13 +25,32 @@ from cp4gen.errors import InputError
 
 
 class Forecasts:
-    """Validated, read-only ensembles (n, M, d) and outcomes (n, d).
+    """An ensemble for each case, with its outcome where that is known. Validated and read-only.
 
-    Shapes (n, M) and (n,) mean one output. A member with a NaN is left out of its case; a case whose
-    outcome has a NaN is one to predict. `labels` is a table that names and groups the cases, and
-    `features` a numeric table of what is known at prediction time. `log_scale` says that the values are
-    already log1p of the data, and `notes` say what a reader made of a file.
+    Parameters
+    ----------
+    ensembles : array of shape (n, M, d)
+        Or (n, M) for one output. A member with a NaN is left out of its case.
+    observations : array of shape (n, d), optional
+        Or (n,) for one output. A case whose outcome has a NaN is one to predict.
+    outputs : sequence of str, optional
+        The outputs' names. By default "y", or "y1", "y2" and so on.
+    labels : DataFrame, optional
+        A row for each case, which names and groups it.
+    features : DataFrame or array of shape (n, p), optional
+        Numbers that are known at prediction time.
+    log_scale : bool
+        Says that the values are already log1p of the data.
+    notes : sequence of str
+        What a reader made of a file.
 
+    Returns
+    -------
+    Forecasts
+        With `len`, and indexing by case.
+
+    Examples
+    --------
     >>> data = Forecasts(np.zeros((10, 5)), np.zeros(10))
     >>> [len(part) for part in data.split(0.2, 0.4, 0.4)]
     [2, 4, 4]
@@ -61,6 +80,7 @@ class Forecasts:
 
     @property
     def ensembles(self) -> Floats:
+        """(n, M, d): each case's members, with NaN in a missing one."""
         return self._ensembles
 
     @property
@@ -70,22 +90,27 @@ class Forecasts:
 
     @property
     def outputs(self) -> tuple[str, ...]:
+        """The names of the d outputs."""
         return self._outputs
 
     @property
     def labels(self) -> pd.DataFrame:
+        """A row for each case, with the columns that name and group it. There may be none."""
         return self._labels.copy(deep=False)
 
     @property
     def features(self) -> pd.DataFrame:
+        """A row for each case, with the numbers that are known at prediction time. There may be none."""
         return self._features.copy(deep=False)
 
     @property
     def log_scale(self) -> bool:
+        """Whether members and outcomes are log1p of the data."""
         return self._log_scale
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """What a reader made of the file, as sentences."""
         return self._notes
 
     @cached_property
@@ -155,11 +180,24 @@ class Forecasts:
     def split(
         self, *shares: float, seed: int = 0, order: str | bool = False, groups: str | None = None
     ) -> tuple["Forecasts", ...]:
-        """Divide the cases into parts with the given shares, which add up to 1.
+        """Divide the cases into parts.
 
-        The split is random unless `order` names a column of dates or numbers (True: the cases' own
-        order), which puts the earliest cases in the first part. `groups` names a column whose equal
-        values stay in one part.
+        Parameters
+        ----------
+        *shares : float
+            Each part's share of the cases. They add up to 1.
+        seed : int
+            For a random split.
+        order : str or bool
+            A column of dates or numbers, or True for the cases' own order, puts the earliest cases in the
+            first part. False splits at random.
+        groups : str, optional
+            A column whose equal values stay in one part.
+
+        Returns
+        -------
+        tuple of Forecasts
+            One for each share.
         """
         parts = split_cases(self, shares, seed=seed, order=order, groups=groups)
         return tuple(self[cases] for cases in parts)

@@ -2,6 +2,19 @@
 
 It keeps their conventions, including two that the rest of cp4gen avoids: an interpolated quantile,
 which under-covers, and a volume estimator that stops at a box around the members.
+
+Attributes
+----------
+DEFAULT_NUGGET : float
+    What is added to the diagonal of every covariance: 1e-6.
+MIXTURE_FITTERS : dict
+    The functions that `CPGen`'s `fit_mixture` can name. One that you add is called with an ensemble and k,
+    and returns what `fit_KMeans` does.
+
+Examples
+--------
+>>> DEFAULT_NUGGET, list(MIXTURE_FITTERS)
+(1e-06, ['kmeans', 'em'])
 """
 
 from collections.abc import Callable
@@ -23,12 +36,51 @@ _PADDING, _GRID = 0.2, 100
 
 
 def fit_KMeans(y_ens: ArrayLike, k: int, eps: float = DEFAULT_NUGGET) -> _Mixture:
-    """Means, covariances and weights of one ensemble (M, d). Empty clusters are left out."""
+    """Fit Gaussians to one ensemble by K-means.
+
+    Parameters
+    ----------
+    y_ens : array of shape (M, d)
+        The members.
+    k : int
+        The number of clusters. Empty ones are left out, so K may be less.
+    eps : float
+        The nugget, which is added to the diagonal of every covariance.
+
+    Returns
+    -------
+    means : array of shape (K, d)
+    covariances : array of shape (K, d, d)
+    weights : array of shape (K,)
+
+    Examples
+    --------
+    >>> means, covariances, weights = fit_KMeans([[0], [2], [10], [12]], k=2)
+    >>> np.sort(means.ravel()), covariances.ravel().round(3), weights.round(3)
+    (array([ 1., 11.]), array([2., 2.]), array([0.5, 0.5]))
+    """
     return _mixture(CP4Gen(k, "kmeans", eps), y_ens)
 
 
 def fit_EM(y_ens: ArrayLike, k: int, eps: float = DEFAULT_NUGGET) -> _Mixture:
-    """As `fit_KMeans`, by EM. The nugget is added once."""
+    """Fit Gaussians to one ensemble by EM, started from K-means.
+
+    Parameters
+    ----------
+    y_ens, k, eps
+        As for `fit_KMeans`. The nugget is added once.
+
+    Returns
+    -------
+    means, covariances, weights
+        As for `fit_KMeans`, but by maximum likelihood.
+
+    Examples
+    --------
+    >>> means, covariances, weights = fit_EM([[0], [2], [10], [12]], k=2)
+    >>> covariances.ravel().round(3)
+    array([1., 1.])
+    """
     return _mixture(CP4Gen(k, "em", eps), y_ens)
 
 
@@ -36,12 +88,53 @@ MIXTURE_FITTERS: dict[str, Callable[..., Any]] = {"kmeans": fit_KMeans, "em": fi
 
 
 def score_fun_KMeans(y: ArrayLike, means: ArrayLike, covariances: ArrayLike, weights: ArrayLike) -> float:
-    """Minus the log of the largest weighted Gaussian density at y (d,)."""
+    """Minus the log of the largest weighted Gaussian density at a point.
+
+    Parameters
+    ----------
+    y : array of shape (d,)
+    means, covariances, weights : array
+        As `fit_KMeans` or `fit_EM` returns them.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> round(score_fun_KMeans([0], means=[[0]], covariances=[[[1]]], weights=[1]), 4)
+    0.9189
+    """
     return float(_nested([(means, covariances, weights)]).score(np.reshape(y, (1, -1)))[0])
 
 
 class CPGen:
-    """`args` has `coverage`, and may have `volume_method` ("paper" or "exact") and `mc_points`."""
+    """CP4Gen and its calibration in one object, as in the listing.
+
+    Parameters
+    ----------
+    args : object
+        It has `coverage`, and may have `volume_method` ("paper" or "exact") and `mc_points`, the number of
+        points with which "paper" samples a volume above 2-d.
+    k : int
+        The number of clusters.
+    fit_mixture : str
+        A name in `MIXTURE_FITTERS`.
+
+    Returns
+    -------
+    CPGen
+        Call `fit`, and then `predict`.
+
+    Examples
+    --------
+    >>> from types import SimpleNamespace
+    >>> model = CPGen(SimpleNamespace(coverage=0.9), k=1)
+    >>> model.fit([[-1, 0, 1]] * 11, np.arange(11))
+    >>> scores, volumes, pieces, intervals = model.predict([[-1, 0, 1]], [0])
+    >>> volumes.round(3)
+    array([18.])
+    """
 
     def __init__(self, args: Any, k: int, fit_mixture: str = "kmeans") -> None:
         self.args, self.k, self.coverage = args, k, args.coverage
@@ -56,13 +149,38 @@ class CPGen:
         self.fit_mixture = MIXTURE_FITTERS[fit_mixture]
 
     def fit(self, Y_ens: ArrayLike, Y: ArrayLike) -> None:
-        """Set `calib_scores`, and `quant_score`, their interpolated quantile."""
+        """Calibrate: set `calib_scores`, and `quant_score`, their interpolated quantile.
+
+        Parameters
+        ----------
+        Y_ens : array of shape (n, M, d)
+            The calibration cases' members.
+        Y : array of shape (n, d)
+            Their outcomes.
+
+        Returns
+        -------
+        None
+        """
         members = as_ensembles(Y_ens)
         self.calib_scores = self._fit(members).score(as_outcomes(Y, members.shape))
         self.quant_score = np.quantile(self.calib_scores, self.coverage)
 
     def predict(self, Y_ens: ArrayLike, Y: ArrayLike) -> tuple[Floats, Floats, Ints, Ints]:
-        """Each case's score, volume, pieces, and disjoint intervals (0 above 1-d)."""
+        """Score and measure the test cases. A case is covered if its score is at most `quant_score`.
+
+        Parameters
+        ----------
+        Y_ens : array of shape (n, M, d)
+            The test cases' members.
+        Y : array of shape (n, d)
+            Their outcomes.
+
+        Returns
+        -------
+        scores, volumes, pieces, intervals : array of shape (n,)
+            `intervals` counts the disjoint ones, and is 0 above 1-d.
+        """
         members = as_ensembles(Y_ens)
         n, _, d = members.shape
         nested = self._fit(members)

@@ -22,8 +22,23 @@ class ForestSampler:
     """A generator that can be refitted. A member is the outcome of a training row in the case's leaf.
 
     Each member picks a tree at random, so rows are drawn with the weights of a quantile regression forest,
-    and outputs are drawn together. `leaf` is the fewest training rows in a leaf.
+    and outputs are drawn together.
 
+    Parameters
+    ----------
+    trees : int
+    leaf : int
+        The fewest training rows in a leaf.
+    seed : int
+        For both the forest and the members.
+
+    Returns
+    -------
+    ForestSampler
+        Not yet fitted, as `CrossConformal` takes it.
+
+    Examples
+    --------
     >>> X = np.arange(100.0)[:, None]
     >>> ForestSampler().fit(X, X >= 50).sample([[10], [90]], members=3)[:, :, 0]
     array([[0., 0., 0.],
@@ -35,6 +50,20 @@ class ForestSampler:
         self.seed = as_count(seed, "The seed", least=0)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Grow the forest, in place of any earlier one.
+
+        Parameters
+        ----------
+        X : array of shape (n, p)
+            Numeric inputs, with NaN for a gap.
+        y : array of shape (n, d)
+            The outcomes; (n,) for one output.
+
+        Returns
+        -------
+        ForestSampler
+            This one.
+        """
         from sklearn.ensemble import RandomForestRegressor
 
         inputs, given = _inputs(X), as_floats(y, "outcomes")
@@ -51,7 +80,19 @@ class ForestSampler:
         return self
 
     def sample(self, X: ArrayLike, members: int) -> Floats:
-        """(n, members, d). The same call gives the same members."""
+        """Draw an ensemble for each row. The same call gives the same members.
+
+        Parameters
+        ----------
+        X : array of shape (n, p)
+            The columns that the forest was fitted on.
+        members : int
+            How many to draw for each row.
+
+        Returns
+        -------
+        array of shape (n, members, d)
+        """
         if not hasattr(self, "_forest"):
             raise InputError("The forest has not been fitted. Call fit(X, y) first.")
         inputs = _inputs(X)
@@ -103,8 +144,32 @@ def forest_forecasts(
 ) -> Forecasts:
     """Train on a random share of the rows that have targets, and make ensembles for all the other rows.
 
-    The training rows are not among the cases, so they cannot be used to tune, calibrate or test. Rows
-    without targets become the cases to predict. The label `row` counts the table's rows from 1.
+    The training rows are not among the cases, so they cannot be used to tune, calibrate or test.
+
+    Parameters
+    ----------
+    table : DataFrame
+        Such as `read_table` gives. Rows without targets become the cases to predict.
+    targets : sequence of str
+        The numeric columns that become the outputs.
+    inputs : sequence of str, optional
+        By default every other column that holds numbers or a few categories.
+    members : int
+        How many to draw for each case.
+    training : float
+        The share of the rows with targets that train the `ForestSampler`, up to 20,000 rows.
+    seed : int
+
+    Returns
+    -------
+    Forecasts
+        The other columns are its features and labels. The label `row` counts the table's rows from 1.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"rain": np.arange(40.0), "flow": np.arange(40.0) ** 2})
+    >>> forest_forecasts(table, ["flow"], members=10)
+    Forecasts(20 cases, 10 members, outputs ['flow'])
     """
     targets = [targets] if isinstance(targets, str) else list(targets)
     inputs = usable_inputs(table, targets) if inputs is None else list(inputs)

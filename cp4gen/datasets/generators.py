@@ -86,11 +86,30 @@ def generate(
     spread: float = 1.0,
     outliers: float = 0.0,
 ) -> Forecasts:
-    """Exchangeable cases with the feature x. Inputs and outcomes depend on the seed and count alone.
+    """Synthetic, exchangeable cases: outcomes from a known truth, and members from a model of it.
 
-    The model adds `bias` noise widths to every output, has `spread` times the true noise, and throws
-    the share `outliers` of its members far off.
+    Parameters
+    ----------
+    name : str
+        In 1-d, "s-curve", "spiral", "circles", "moons", "8-gaussians" or "25-gaussians". In 2-d, "modes-2d",
+        "crossing", "arc" or "gaussian". In 3-d, "modes-3d" or "helix".
+    cases, members : int
+    seed : int
+        A generator's inputs and outcomes depend on the seed and the number of cases alone.
+    bias : float
+        The model adds this many noise widths to every output.
+    spread : float
+        The model has this many times the true noise.
+    outliers : float
+        The share of its members that the model throws far off.
 
+    Returns
+    -------
+    Forecasts
+        With each case's input as the feature x.
+
+    Examples
+    --------
     >>> generate("helix", cases=100, members=20).ensembles.shape
     (100, 20, 3)
     """

@@ -15,7 +15,22 @@ MEASURES = "coverage", "volume", "median_volume", "complexity", "empty"
 
 
 class Ratio(NamedTuple):
-    """One method's mean volume over another's, with its 95% interval: NaN where there is none."""
+    """One method's mean volume over another's: what `Comparison.ratio` and `Study.against_pcp` return.
+
+    Attributes
+    ----------
+    value : float
+        Below 1 where the first method's sets are smaller.
+    low, high : float
+        Its 95% interval: NaN where there is none.
+
+    Examples
+    --------
+    >>> from cp4gen import Study, generate
+    >>> ratio = Study(generate("modes-2d")).against_pcp()
+    >>> bool(ratio.low < ratio.value < ratio.high < 1)
+    True
+    """
 
     value: float
     low: float
@@ -24,9 +39,23 @@ class Ratio(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Comparison:
-    """For each name, a table with a row of MEASURES and `seconds` for each split. All share the same splits.
+    """Methods over the same repeated splits: what `Study.compare` returns.
 
-    `reuse` is the share of all the cases that one split calibrates or tests on, whichever is more.
+    Attributes
+    ----------
+    splits : dict of DataFrame
+        For each name, a row for each split, with its `coverage`, `volume`, `median_volume`, `complexity`,
+        share of `empty` sets and `seconds`.
+    reuse : float
+        The share of all the cases that one split calibrates or tests on, whichever is more.
+
+    Examples
+    --------
+    >>> from cp4gen import Recipe, Study, generate
+    >>> recipes = {"balls": Recipe(method="pcp"), "box": Recipe(method="box")}
+    >>> comparison = Study(generate("moons", cases=200)).compare(recipes, splits=3)
+    >>> comparison.table().complexity.to_dict()
+    {'balls': 30.0, 'box': 1.0}
     """
 
     splits: Mapping[str, pd.DataFrame]
@@ -34,10 +63,27 @@ class Comparison:
 
     @classmethod
     def of(cls, rows: Mapping[str, Sequence[Mapping[str, float]]], reuse: float) -> "Comparison":
+        """A comparison of measures that are taken already.
+
+        Parameters
+        ----------
+        rows : dict of lists of dicts
+            For each name, each split's measures.
+        reuse : float
+            As the attribute.
+
+        Returns
+        -------
+        Comparison
+        """
         return cls({name: pd.DataFrame(list(each)) for name, each in rows.items()}, reuse)
 
     def table(self) -> pd.DataFrame:
-        """A row for each name: every measure's mean with `_low` and `_high`, and the median time."""
+        """A row for each name: every measure's mean, with its 95% interval from `_low` to `_high`.
+
+        `seconds` is the median time. `on_front` marks those that no other beats in one of complexity and
+        volume while matching it in the other.
+        """
         rows = {}
         for name, splits in self.splits.items():
             row = {"seconds": float(np.median(splits["seconds"])), "on_front": False}
@@ -52,7 +98,17 @@ class Comparison:
         return table.assign(on_front=pareto_front(table["complexity"].to_numpy(), table["volume"].to_numpy()))
 
     def ratio(self, name: str, other: str) -> Ratio:
-        """Split by split, so that the noise that both share cancels. `other` must have some volume."""
+        """One mean volume over another, split by split, so that the noise that both share cancels.
+
+        Parameters
+        ----------
+        name, other : str
+            Two names in `splits`. `other` must have some volume.
+
+        Returns
+        -------
+        Ratio
+        """
         ours, theirs = (self.splits[each]["volume"].to_numpy() for each in (name, other))
         value = float(ours.mean() / theirs.mean())
         margin = self._margin((ours - value * theirs) / theirs.mean())

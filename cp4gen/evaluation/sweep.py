@@ -31,10 +31,36 @@ def sweep_k(
     scale: ArrayLike | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> pd.DataFrame:
-    """One row for each K (by default 1 to M), calibrated on `calibration` and measured on `test`.
+    """CP4Gen's coverage, volume and complexity at each K.
 
     Picking K from this table forfeits the guarantee unless both parts come from a tuning split.
-    `progress` is called with the share of the work that is done.
+
+    Parameters
+    ----------
+    calibration, test : Forecasts
+        The cases that set each threshold, and those that are measured. Every case needs an outcome.
+    ks : iterable of int, optional
+        By default from 1 to the number of members.
+    alpha : float
+        The share of outcomes that the sets may miss.
+    fitter, nugget, scale
+        As for `CP4Gen`.
+    progress : callable, optional
+        Called with the share of the work that is done.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `k`: its `threshold`; `coverage`, with the range `coverage_low` to `coverage_high` of
+        95% of splits; the mean `volume`, `complexity` and `regions`; `median_volume`; the mean's sampling
+        error, `volume_error`; the share of `empty` sets; and in 1-d the mean number of `intervals`.
+
+    Examples
+    --------
+    >>> from cp4gen import generate
+    >>> table = sweep_k(*generate("25-gaussians").split(0.5, 0.5), ks=[1, 5])
+    >>> table.k.tolist(), bool(table.volume[1] < table.volume[0])
+    ([1, 5], True)
     """
     alpha = as_share(alpha, "alpha")
     if not isinstance(calibration, Forecasts) or not isinstance(test, Forecasts):

@@ -34,6 +34,14 @@ class CrossExperiment:
         Split conformal's members and nested sets for them, and its calibration scores.
     predictor, cross
         The cross-conformal predictor, and its sets for the test rows.
+
+    Examples
+    --------
+    >>> from cp4gen import Study, generate
+    >>> data = generate("moons", cases=90)
+    >>> found = Study(data).cross_conformal(data.features, data.observations, rows=40, cv=2)
+    >>> found.table(alpha=0.2).fits.to_dict()
+    {'split': 1, 'cross': 2}
     """
 
     X: Floats
@@ -45,13 +53,35 @@ class CrossExperiment:
     cross: CrossSets
 
     def sets(self, alpha: float) -> tuple[PredictionSets, CrossSets]:
-        """The test rows' sets by split conformal, and by cross conformal."""
+        """The test rows' sets, with nothing fitted again.
+
+        Parameters
+        ----------
+        alpha : float
+            The share of outcomes that the sets may miss.
+
+        Returns
+        -------
+        split : PredictionSets
+        cross : CrossSets
+        """
         rows = sum(map(len, self.cross.scores))
         cross = dataclasses.replace(self.cross, needed=rows + 1 - conformal_rank(rows, alpha))
         return self.nested.at(conformal_threshold(self.scores, alpha)), cross
 
     def table(self, alpha: float) -> pd.DataFrame:
-        """The `coverage`, mean `volume`, `median_volume` and number of `fits` of "split" and "cross"."""
+        """Both procedures measured on the test rows.
+
+        Parameters
+        ----------
+        alpha : float
+            The share of outcomes that the sets may miss.
+
+        Returns
+        -------
+        DataFrame
+            The `coverage`, mean `volume`, `median_volume` and number of `fits` of "split" and "cross".
+        """
         rows = []
         split, cross = self.sets(alpha)
         for sets, fits in (split, 1), (cross, len(cross.nested)):

@@ -37,6 +37,13 @@ class Drift:
         The running sum of covered less expected, over the test cases in order.
     periods : DataFrame
         `coverage_by` consecutive periods of the test cases.
+
+    Examples
+    --------
+    >>> from cp4gen import Study, generate
+    >>> drift = Study(generate("moons", cases=200)).drift(order=True)
+    >>> drift.fired, int(drift.periods.cases.sum())
+    (False, 80)
     """
 
     checks: dict[str, Exchangeability]

@@ -136,7 +136,17 @@ class Recipe:
         return f"Recipe({', '.join(f'{name}={v!r}' for name, v in vars(self).items() if v != usual[name])})"
 
     def replace(self, **changes: Any) -> "Recipe":
-        """A copy with some settings changed."""
+        """A copy with some settings changed.
+
+        Parameters
+        ----------
+        **changes
+            Any of the settings, by name.
+
+        Returns
+        -------
+        Recipe
+        """
         return dataclasses.replace(self, **changes)
 
     def to_json(self) -> str:
@@ -144,12 +154,32 @@ class Recipe:
         return json.dumps({"format": FORMAT, "version": VERSION} | vars(self), indent=1) + "\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write `to_json()` to a file, for `Recipe.load` and the commands' `--recipe`."""
+        """Write `to_json()` to a file, for `Recipe.load` and the commands' `--recipe`.
+
+        Parameters
+        ----------
+        path : path
+            A file that is there already is replaced.
+
+        Returns
+        -------
+        None
+        """
         write_atomically(path, self.to_json())
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Recipe":
-        """The recipe that `to_json` wrote. A setting that is left out takes its default."""
+        """The recipe that `to_json` wrote.
+
+        Parameters
+        ----------
+        text : str or bytes
+            A setting that is left out takes its default.
+
+        Returns
+        -------
+        Recipe
+        """
         try:
             settings = json.loads(text)
             known, newer = settings.pop("format") == FORMAT, settings.pop("version") > VERSION
@@ -165,7 +195,17 @@ class Recipe:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Recipe":
-        """The recipe in a file that `save`, or the dashboard, wrote."""
+        """The recipe in a file.
+
+        Parameters
+        ----------
+        path : path
+            A file that `save`, or the dashboard, wrote.
+
+        Returns
+        -------
+        Recipe
+        """
         try:
             return cls.from_json(Path(path).read_bytes())
         except OSError as error:

@@ -86,7 +86,18 @@ class Study:
         return self.data.digest, self.recipe
 
     def replace(self, **changes: object) -> "Study":
-        """The study of the same data with some of the recipe's settings changed."""
+        """The study of the same data with some of the recipe's settings changed.
+
+        Parameters
+        ----------
+        **changes
+            Any of `Recipe`'s settings, by name.
+
+        Returns
+        -------
+        Study
+            It shares this one's fits.
+        """
         return Study(self.data, self.recipe.replace(**changes), self.store, self.progress)
 
     @cached_property
@@ -132,15 +143,33 @@ class Study:
 
     @property
     def covered(self) -> Bools:
-        """Whether each test case's set holds its outcome."""
+        """(n,): whether each test case's set holds its outcome."""
         return self.scores() <= self.threshold
 
     def nested(self, part: Part = "test") -> NestedSets:
-        """The method's fit of the "tuning", "calibration" or "test" cases."""
+        """The method's fit of one part's cases.
+
+        Parameters
+        ----------
+        part : {"test", "calibration", "tuning"}
+
+        Returns
+        -------
+        NestedSets
+        """
         return self.fits.fit(self.method, part).nested
 
     def scores(self, part: Part = "test") -> Floats:
-        """The scores of that part's outcomes."""
+        """The scores of one part's outcomes.
+
+        Parameters
+        ----------
+        part : {"test", "calibration", "tuning"}
+
+        Returns
+        -------
+        array of shape (n,)
+        """
         return self.fits.fit(self.method, part).scores
 
     def measure(self) -> dict[str, float]:
@@ -256,7 +285,17 @@ class Study:
         return cross.experiment(self.fits, table, method, rows, cv, progress=self.progress)
 
     def conditional(self, features: FeatureMap) -> ConditionalPredictor:
-        """What `ConditionalConformal(method, alpha).conformalize(calibration, features=features)` gives."""
+        """What `ConditionalConformal(method, alpha).conformalize(calibration, features=features)` gives.
+
+        Parameters
+        ----------
+        features : FeatureMap
+            How the threshold may vary.
+
+        Returns
+        -------
+        ConditionalPredictor
+        """
         features, scores = features.with_levels(self.calibration), self.scores("calibration")
         rows = features.read(self.calibration)
         return ConditionalPredictor(self.method, self.alpha, scores, rows, features, Schema.of(self.data))

@@ -1,4 +1,13 @@
-"""Checks of a calibration. They work on scores and verdicts, so with any method and no refitting."""
+"""Checks of a calibration. They work on scores and verdicts, so with any method and no refitting.
+
+Examples
+--------
+>>> import cp4gen
+>>> study = cp4gen.Study(cp4gen.generate("moons"))
+>>> curve = cp4gen.diagnostics.coverage_curve(study.scores("calibration"), study.scores("test"))
+>>> float(curve.set_index("target").coverage[0.9].round(1))
+0.9
+"""
 
 from cp4gen.evaluation.diagnostics.cumulative import coverage_differences, exceedance_differences
 from cp4gen.evaluation.diagnostics.exchangeability import check_exchangeability

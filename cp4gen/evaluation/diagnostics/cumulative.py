@@ -21,13 +21,28 @@ _SWAPS, _MOST_POINTS = 199, 400
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Differences:
-    """`curve` has a row for each case: its stated `chance`, and the running `difference` over n.
-
-    A right curve stays within ±`limit` 95% of the time or more. `p_values` are two-sided, by test.
+    """What `coverage_differences` and `exceedance_differences` return.
 
     Shares of few members are rough chances even if the model is right, and the three tests see that too.
     So for shares, `curve` also has the difference that a `perfect` ensemble of this size would give on
-    average, and `perfect_p_value` tests the gap between the two.
+    average.
+
+    Attributes
+    ----------
+    curve : DataFrame
+        A row for each case: its stated `chance`, and the running `difference` over n.
+    limit : float
+        A right curve stays within ±limit 95% of the time or more.
+    p_values : dict of float
+        Two-sided, by test.
+    perfect_p_value : float or None
+        For shares, a test of the gap between `difference` and `perfect`.
+
+    Examples
+    --------
+    >>> found = coverage_differences([False] * 20 + [True] * 80, alpha=0.1, calibration_cases=999)
+    >>> list(found.p_values), bool(found.curve.difference.min() < -found.limit)
+    (['Kolmogorov–Smirnov', 'Kuiper', 'Spiegelhalter'], True)
     """
 
     curve: pd.DataFrame = dataclasses.field(repr=False)
@@ -37,7 +52,27 @@ class Differences:
 
 
 def coverage_differences(covered: ArrayLike, alpha: float, calibration_cases: int) -> Differences:
-    """For the test cases' verdicts in some order, such as time: a falling stretch is one of misses."""
+    """The running sum of covered less expected: a falling stretch is one of misses.
+
+    Parameters
+    ----------
+    covered : array of bool, shape (n,)
+        The test cases' verdicts in some order, such as time.
+    alpha : float
+        That of the calibration.
+    calibration_cases : int
+        Their number, so that the tests allow for the luck of the one threshold.
+
+    Returns
+    -------
+    Differences
+
+    Examples
+    --------
+    >>> late_misses = np.arange(200) < 160
+    >>> coverage_differences(late_misses, alpha=0.1, calibration_cases=400).p_values["Kuiper"] < 0.01
+    True
+    """
     verdicts = as_verdicts(covered)
     n, m = as_count(calibration_cases, "The number of calibration cases"), len(verdicts)
     level = conformal_rank(n, as_share(alpha, "alpha")) / (n + 1)
@@ -48,7 +83,31 @@ def coverage_differences(covered: ArrayLike, alpha: float, calibration_cases: in
 
 
 def exceedance_differences(data: Forecasts, output: str, level: float) -> Differences:
-    """For the share of members above `level`, from low shares to high: a rise means too few members."""
+    """The running sum of events less the members' share, from low shares to high.
+
+    A rise means too few members above the level.
+
+    Parameters
+    ----------
+    data : Forecasts
+        Every case needs an outcome.
+    output : str
+        The name of the output.
+    level : float
+        An outcome above it is an event.
+
+    Returns
+    -------
+    Differences
+        With `perfect_p_value`, the test that is fair to few members.
+
+    Examples
+    --------
+    >>> from cp4gen import generate
+    >>> biased = generate("gaussian", cases=200, bias=1)
+    >>> exceedance_differences(biased, "y1", level=0).perfect_p_value
+    0.005
+    """
     column = output_index(data, output)
     chances, events = exceedances(data, level)
     chances, events = chances[:, column], as_verdicts(events[:, column])

@@ -15,27 +15,55 @@ MOST_CASES = 5000
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Exchangeability:
-    """`path` has a row for each `case` that was bet on, with the bettor's `wealth` after it, from 1."""
+    """What `check_exchangeability` returns.
+
+    Attributes
+    ----------
+    path : DataFrame
+        A row for each `case` that was bet on, with the bettor's `wealth` after it, from 1.
+    level : float
+        The check fires once the wealth passes 1/level.
+
+    Examples
+    --------
+    >>> check = check_exchangeability(np.arange(100))
+    >>> bool(check.path.wealth[check.fired_at] > 1 / check.level)
+    True
+    """
 
     path: pd.DataFrame = dataclasses.field(repr=False)
     level: float
 
     @property
     def fired_at(self) -> int | None:
-        """The position of the first case at which the wealth passed 1/level."""
+        """The position of the first case at which the wealth passed 1/level, or None."""
         passed = self.path["case"][self.path["wealth"] > 1 / self.level]
         return int(passed.iloc[0]) if len(passed) else None
 
     @property
     def fired(self) -> bool:
+        """Whether the wealth ever passed 1/level, which shows that the order matters."""
         return self.fired_at is not None
 
 
 def check_exchangeability(scores: ArrayLike, level: float = 0.01, seed: int = 0) -> Exchangeability:
     """Bet that scores, in the order given, run high or low for a while (MAPIE's jumper martingale).
 
-    On exchangeable scores, tied or not, it fires with probability at most `level`.
+    Parameters
+    ----------
+    scores : array of shape (n,)
+        More than 5,000 are thinned evenly.
+    level : float
+        On exchangeable scores, tied or not, it fires with at most this probability.
+    seed : int
+        For breaking ties.
 
+    Returns
+    -------
+    Exchangeability
+
+    Examples
+    --------
     >>> check_exchangeability(np.arange(100)).fired
     True
     """

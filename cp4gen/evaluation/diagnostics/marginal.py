@@ -10,7 +10,24 @@ from cp4gen.evaluation.diagnostics.inputs import as_scores
 
 
 def coverage_curve(calibration_scores: ArrayLike, test_scores: ArrayLike) -> pd.DataFrame:
-    """`coverage` at each `target` from 1% to 99%, and the range `low` to `high` of 95% of splits."""
+    """Coverage against its target, at every alpha.
+
+    Parameters
+    ----------
+    calibration_scores, test_scores : array
+        One method's score of each case's outcome.
+
+    Returns
+    -------
+    DataFrame
+        `coverage` at each `target` from 1% to 99%, and the range `low` to `high` of 95% of splits.
+
+    Examples
+    --------
+    >>> curve = coverage_curve(np.arange(1, 100), np.arange(1, 201))
+    >>> float(curve.set_index("target").coverage[0.9])
+    0.45
+    """
     known, new = np.sort(as_scores(calibration_scores)), np.sort(as_scores(test_scores))
     thresholds, rows = np.append(known, np.inf), []
     for percent in range(1, 100):
@@ -25,8 +42,28 @@ def coverage_over_splits(
 ) -> pd.DataFrame:
     """Deal the scores into parts of the same sizes again and again.
 
-    One row for each possible `coverage`: the `share` of the splits that gave it, and its chance by the
-    beta-binomial `law`, which ties in the scores make too low.
+    Parameters
+    ----------
+    calibration_scores, test_scores : array
+        One method's score of each case's outcome.
+    alpha : float
+        The share of outcomes that the sets may miss.
+    repeats : int
+        The number of splits.
+    seed : int
+
+    Returns
+    -------
+    DataFrame
+        One row for each possible `coverage`: the `share` of the splits that gave it, and its chance by the
+        beta-binomial `law`, which ties in the scores make too low.
+
+    Examples
+    --------
+    >>> coverage_over_splits(np.arange(9), [9], alpha=0.1).round(1)
+       coverage  share  law
+    0       0.0    0.1  0.1
+    1       1.0    0.9  0.9
     """
     known, new, alpha = as_scores(calibration_scores), as_scores(test_scores), as_share(alpha, "alpha")
     pool, n, m = np.concatenate([known, new]), len(known), len(new)

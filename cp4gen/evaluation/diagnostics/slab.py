@@ -19,8 +19,24 @@ _BLOCKS, _LEAST_BLOCKS, _DIRECTIONS = 20, 4, 200
 class Slab:
     """The cases whose standardised features, weighted by `direction`, add up to between two limits.
 
-    `held_out` has a row for each case that took no part in the search: its `position` along the
-    direction, whether it is `inside` the slab, and whether it was `covered`.
+    `worst_slab` returns one.
+
+    Attributes
+    ----------
+    direction : Series
+        A weight for each feature that varies.
+    limits : tuple of float
+        The slab's low and high end along the direction. It is closed above.
+    held_out : DataFrame
+        A row for each case that took no part in the search: its `position` along the direction, whether it
+        is `inside` the slab, and whether it was `covered`.
+
+    Examples
+    --------
+    >>> features = pd.DataFrame({"wind": np.arange(200)})
+    >>> slab = worst_slab(features.wind < 120, features)
+    >>> slab.direction.to_dict(), len(slab.held_out)
+    ({'wind': 1.0}, 150)
     """
 
     direction: "pd.Series[float]"
@@ -29,11 +45,35 @@ class Slab:
 
     @property
     def coverage(self) -> float:
+        """The share covered of the held-out cases inside the slab."""
         return float(self.held_out["covered"][self.held_out["inside"]].mean())
 
 
 def worst_slab(covered: ArrayLike, features: pd.DataFrame | ArrayLike, seed: int = 0) -> Slab:
-    """Find the slab on a quarter of the cases. On those same cases its coverage would be far too low."""
+    """Search the features for the slab, a fifth of the cases or more, where coverage is lowest.
+
+    The slab is found on a quarter of the cases and measured on the rest. On those that found it, its
+    coverage would be far too low.
+
+    Parameters
+    ----------
+    covered : array of bool, shape (n,)
+        Whether each test case's set holds its outcome, as `contains` gives it. At least 40 cases.
+    features : DataFrame or array of shape (n, p)
+        Finite numbers.
+    seed : int
+        For the quarter, and for the directions that are tried.
+
+    Returns
+    -------
+    Slab
+
+    Examples
+    --------
+    >>> wind = np.arange(200)
+    >>> worst_slab(wind < 120, wind).coverage < 0.2
+    True
+    """
     verdicts, values = as_verdicts(covered), as_floats(features, "features")
     values = values[:, None] if values.ndim == 1 else values
     if values.ndim != 2 or len(values) != len(verdicts) or not np.isfinite(values).all():

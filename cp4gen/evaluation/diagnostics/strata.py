@@ -20,12 +20,30 @@ LEVEL = 0.05
 def coverage_by(
     covered: ArrayLike, groups: ArrayLike, alpha: float, calibration_cases: int, bins: int | None = None
 ) -> pd.DataFrame:
-    """One row for each `group`: its `cases`, `coverage`, and 95% interval from `low` to `high`.
+    """Coverage within groups of cases.
 
-    With `bins`, the groups are that many ranges of a number. `short` marks coverage too low for chance,
-    allowing for the calibration's own luck and for the number of groups: where groups do not matter, any
-    is marked in at most 5% of splits.
+    Parameters
+    ----------
+    covered : array of bool, shape (n,)
+        Whether each test case's set holds its outcome, as `contains` gives it.
+    groups : array of shape (n,)
+        Each case's group, or with `bins` a number.
+    alpha : float
+        That of the calibration.
+    calibration_cases : int
+        Their number.
+    bins : int, optional
+        Cut the numbers into at most this many ranges of about equal count.
 
+    Returns
+    -------
+    DataFrame
+        One row for each `group`: its `cases`, `coverage`, and 95% interval from `low` to `high`. `short`
+        marks coverage too low for chance, allowing for the calibration's own luck and for the number of
+        groups: where groups do not matter, any is marked in at most 5% of splits.
+
+    Examples
+    --------
     >>> coverage_by([1, 1, 0, 1], ["dry", "dry", "wet", "wet"], 0.1, 99).coverage.tolist()
     [1.0, 0.5]
     """

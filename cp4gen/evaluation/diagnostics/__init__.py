@@ -9,13 +9,16 @@ Examples
 0.9
 """
 
-from cp4gen.evaluation.diagnostics.cumulative import coverage_differences, exceedance_differences
-from cp4gen.evaluation.diagnostics.exchangeability import check_exchangeability
+from cp4gen.evaluation.diagnostics.cumulative import Differences, coverage_differences, exceedance_differences
+from cp4gen.evaluation.diagnostics.exchangeability import Exchangeability, check_exchangeability
 from cp4gen.evaluation.diagnostics.marginal import coverage_curve, coverage_over_splits
-from cp4gen.evaluation.diagnostics.slab import worst_slab
+from cp4gen.evaluation.diagnostics.slab import Slab, worst_slab
 from cp4gen.evaluation.diagnostics.strata import coverage_by
 
 __all__ = [
+    "Differences",
+    "Exchangeability",
+    "Slab",
     "check_exchangeability",
     "coverage_by",
     "coverage_curve",

@@ -126,7 +126,7 @@ def _volume_axis(volumes: np.ndarray, title: str) -> dict[str, Any]:
     """Logarithmic, unless that would hide sets of no volume or the volumes are all alike."""
     finite = volumes[np.isfinite(volumes)]
     if not finite.any():
-        return {"title": {"text": title}, "range": [-1, 1], "tickvals": [0] * bool(finite.size)}
+        return {"title": {"text": title}, "range": [-1, 1], "tickvals": [0] if finite.size else []}
     if finite.min() <= 0 or finite.max() < 4 * finite.min():
         return {"title": {"text": title}, "rangemode": "nonnegative"}
     low, high = finite.min() / 1.25, finite.max() * 1.25

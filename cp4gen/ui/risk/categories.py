@@ -35,7 +35,8 @@ def show(study: Study) -> None:
     edges, name = tuple(sorted({first, second})), parts.data.outputs[output]
     ends = [f"{edge:g}" for edge in edges]
     words = ["below", "near", "above"] if len(edges) == 2 else ["below", "above"]
-    ranges = [f"≤ {ends[0]}", *[f"{ends[0]} to {ends[-1]}"] * (len(edges) - 1), f"> {ends[-1]}"]
+    between = [f"{ends[0]} to {ends[1]}"] if len(edges) == 2 else []
+    ranges = [f"≤ {ends[0]}", *between, f"> {ends[-1]}"]
 
     def sets_of(data: Forecasts) -> ClassSets:
         return remembered(study.store, class_sets, parts.calibration, data, name, edges, study.alpha)

@@ -44,7 +44,21 @@ class Bias:
 @saved_as("bias-corrected")
 @dataclasses.dataclass(frozen=True)
 class BiasCorrected:
-    """`method`, applied to members that `bias` has shifted. Learn the bias on the tuning split."""
+    """A method applied to shifted members: what `correct_bias` returns.
+
+    Attributes
+    ----------
+    method : Method
+        The method that is wrapped.
+    bias : object
+        Learned on the tuning split. Its `shifts(means)` gives each case's shift from its members' mean.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP, generate
+    >>> correct_bias(PCP(), generate("gaussian", cases=100, bias=2)).name
+    'PCP, bias-corrected'
+    """
 
     method: Method
     bias: Bias
@@ -55,6 +69,7 @@ class BiasCorrected:
 
     @property
     def name(self) -> str:
+        """The wrapped method's name, saying that it is corrected."""
         return f"{self.method.name}, bias-corrected"
 
     def fit(self, ensembles: ArrayLike) -> NestedSets:
@@ -63,8 +78,23 @@ class BiasCorrected:
 
 
 def correct_bias(method: Method, tuning: Forecasts) -> BiasCorrected:
-    """The method with the bias that the tuning cases show. Never give it the calibration cases.
+    """The method with the bias that the tuning cases show.
 
+    Each case's members are shifted by an affine function of their mean, or by as much of one as helps.
+
+    Parameters
+    ----------
+    method : Method
+    tuning : Forecasts
+        Cases without an outcome are left out. Never give it the calibration cases.
+
+    Returns
+    -------
+    BiasCorrected
+        A method, which any procedure can calibrate and save.
+
+    Examples
+    --------
     >>> from cp4gen import PCP
     >>> members = np.random.default_rng(0).normal(size=(50, 10))
     >>> corrected = correct_bias(PCP(), Forecasts(members, members.mean(axis=1) + 5))

@@ -50,9 +50,11 @@ open(document.querySelector("main"), await unpack(bytes("payload")));
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Page:
-    """A live page that needs no network, Python or server. A notebook shows it as a cell's result.
+    """A live page that needs no network, Python or server: what `explorer` returns.
 
-    Parameters
+    A notebook shows it as a cell's result.
+
+    Attributes
     ----------
     html : str
         The whole file.
@@ -75,6 +77,10 @@ class Page:
         ----------
         path : str or path
             Best ended in .html, so that it opens in a browser.
+
+        Returns
+        -------
+        None
         """
         Path(path).write_text(self.html, encoding="utf-8")
 

@@ -153,5 +153,5 @@ def _note(study: Study, cases: int, banded: bool) -> str:
         f"This file holds your data: the members, outcomes and labels of {counted(cases, 'case')}{more}. "
         f"Share it as you would the data. The cards and charts are of {len(study.test):,} test cases, after "
         f"calibrating on {len(study.calibration):,} others; picking K from them forfeits the guarantee. "
-        f"Their volumes are interpolated in α, to within 2%.{drag} Made with cp4gen."
+        f"A case's own area or volume is sampled, to within 2%.{drag} Made with cp4gen."
     )

@@ -40,10 +40,12 @@ def draw_frontier(
                 hover=hover,
             )
             | {"mode": "markers", "marker": marker, "customdata": [members]}
+            | {"meta": {"curve": rival.label, "column": "volume", "x": key}}
         )
         if oracle:
             drawn.append(
                 dashed(line([1e-3, 1e5], [oracle] * 2, theme.MUTED, "Oracle: the true density", width=1.5))
+                | {"meta": {"one_alpha": True}}
             )
         s = suffix(i)
         traces += [trace | {"xaxis": f"x{s}", "yaxis": f"y{s}", "showlegend": not i} for trace in drawn]
@@ -65,6 +67,7 @@ def _curve(curve: Curve, key: str, word: str, current: int | None) -> Trace:
     return line(x, y, curve.colour, curve.label, width=1.6, hover=hover) | {
         "mode": "lines+markers+text",
         "customdata": ks,
+        "meta": {"curve": curve.label, "column": "volume", "x": key, "marks": current is not None},
         "text": _spaced_labels(ks, x, y, current) if current else [],
         "textposition": "top center",
         "textfont": {"size": 11, "color": theme.INK},

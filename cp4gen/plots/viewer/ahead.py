@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping, Sequence
 
 from cp4gen._arrays import Ints, spaced
 from cp4gen._parallel import run_all
-from cp4gen.evaluation.alphas import Measured, measure_with_noise
+from cp4gen.evaluation.alphas import Measured, measure_alphas
 from cp4gen.forecasts import outcomes_of
 from cp4gen.geometry.pictures import MOST_BANDS
 from cp4gen.plots.summary import Figures, summary_html
@@ -143,4 +143,4 @@ def bands(study: Study, ks: Sequence[int]) -> Payload:
 def _measured(fits: Fits, method: Method, alphas: Alphas) -> list[Measured]:
     if len(alphas) == 1:
         return [Measured(fits.measure(method, alphas[0], "test"), fits.volume_noise(method, alphas[0]))]
-    return measure_with_noise(fits.sampled(method, "test"), alphas)
+    return measure_alphas(fits.sampled(method, "test"), alphas)

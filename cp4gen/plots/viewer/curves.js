@@ -6,7 +6,7 @@ import { logTicks, short, ticks } from "./words.js";
 /** @import {Figure, Plot, Setting, Table} from "./types.js" */
 
 /** @type {Record<string, number[]>} */
-const DASHES = { dot: [3, 3], dash: [9, 9], dashdot: [9, 3, 3, 3] };
+const DASHES = { dot: [3, 3], dash: [9, 9], "4px,3px": [4, 3], dashdot: [9, 3, 3, 3] };
 
 /**
  * A column's value at each of the curve's Ks.
@@ -63,14 +63,27 @@ function spread({ data, layout }, id) {
  */
 export function curvesAt(figure, table, setting) {
   const { k, alpha } = setting;
+  const was = figure.layout.meta.at;
   const data = figure.data.map((trace) => {
-    const { curve, column: name, current } = trace.meta ?? {};
+    const { curve, column: name, x: across = "k", current, marks, one_alpha } = trace.meta ?? {};
+    if (one_alpha && alpha !== was.alpha) return { ...trace, y: [] };
     if (!table.curves[curve]?.columns[name]) return trace;
     if (current) return { ...trace, x: [k], y: [cell(table, curve, name, setting)] };
-    const y = column(table, curve, name, alpha);
-    return y.length === 1
-      ? { ...trace, y: Array.from(trace.x, () => y[0]) }
-      : { ...trace, x: table.curves[curve].ks, y };
+    const [x, y] = [across, name].map((each) => column(table, curve, each, alpha));
+    if (y.length === 1 && across === "k") return { ...trace, y: Array.from(trace.x, () => y[0]) };
+    if (!marks) return { ...trace, x, y };
+    // Against something other than K, the curve's own points say which K they are.
+    const { ks } = table.curves[curve];
+    const text = ks.map((each) =>
+      each === k || (each !== was.k && trace.text.includes(`${each}`)) ? `${each}` : "",
+    );
+    return {
+      ...trace,
+      x,
+      y,
+      text,
+      marker: { ...trace.marker, size: ks.map((each) => (each === k ? 12 : 5)) },
+    };
   });
   const [y0, y1] = ["coverage_low", "coverage_high"].map((name) => cell(table, table.rival, name, setting));
   /** @type {Record<string, object>} */
@@ -78,12 +91,15 @@ export function curvesAt(figure, table, setting) {
   const layout = {
     ...figure.layout,
     meta: { ...figure.layout.meta, at: setting },
-    shapes: figure.layout.shapes.map((/** @type {any} */ shape) => ({ ...shape, ...moves[shape.name] })),
+    shapes: (figure.layout.shapes ?? []).map((/** @type {any} */ shape) => ({
+      ...shape,
+      ...moves[shape.name],
+    })),
     annotations: figure.layout.annotations.map((/** @type {any} */ note) =>
       note.name === "target" ? { ...note, text: retarget(note.text, alpha) } : note,
     ),
   };
-  if (alpha === figure.layout.meta.at.alpha) return { data, layout };
+  if (alpha === was.alpha) return { data, layout };
   for (const id of new Set(data.filter((trace) => trace.meta?.curve).map((trace) => trace.yaxis ?? "y"))) {
     const axis = layout[axisName(id)];
     const [[oldLow, oldHigh], [low, high]] = [spread(figure, id), spread({ data, layout }, id)];
@@ -150,15 +166,19 @@ export function drawCurves(plot, table, setting) {
       if (shape.type === "rect") layer.block(corner, opposite, shape.fillcolor);
       else layer.line([corner, opposite], shape.line.color, shape.line.width, DASHES[shape.line.dash]);
     }
-    for (const { x, y, xaxis = "x", yaxis = "y", mode, line, marker, opacity = 1 } of data) {
+    for (const { x, y, xaxis = "x", yaxis = "y", mode, line, marker, text, opacity = 1 } of data) {
       const [across, up] = [axis(xaxis), axis(yaxis)];
       const points = Array.from(y, (value, i) => [across.to(x[i]), up.to(value ?? Number.NaN)]);
       layer.inside(across, up, () => {
         layer.pen.globalAlpha = opacity;
         if (mode.includes("lines")) layer.line(points, line.color, line.width, DASHES[line.dash]);
-        for (const point of mode.includes("markers") ? points : []) {
-          layer.mark(point, marker.color ?? line.color, marker.size, "circle", marker.line?.width);
-        }
+        points.forEach((point, i) => {
+          const size = marker?.size?.[i] ?? marker?.size;
+          if (mode.includes("markers"))
+            layer.mark(point, marker.color ?? line.color, size, marker.symbol, marker.line?.width);
+          if (text?.[i])
+            layer.text(text[i], [point[0], point[1] - size / 2 - 7], { colour: layer.colours.ink });
+        });
       });
     }
   });

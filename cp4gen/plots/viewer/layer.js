@@ -190,7 +190,7 @@ export class Layer {
   }
 
   /**
-   * A marker like Plotly's "circle", "diamond" or "x", with a rim of the background's colour.
+   * A marker like Plotly's "circle", "square", "diamond" or "x", with a rim of the background's colour.
    * @param {number[]} pixel
    * @param {string} colour
    * @param {number} size
@@ -201,6 +201,7 @@ export class Layer {
     const { pen } = this;
     pen.beginPath();
     if (symbol === "circle") pen.arc(x, y, size / 2, 0, 2 * Math.PI);
+    else if (symbol === "square") pen.rect(x - size / 2, y - size / 2, size, size);
     else {
       const [step, corners] =
         symbol === "x"

@@ -53,7 +53,8 @@ export function ticks(low, high, most) {
  * @param {number} high
  */
 export function logTicks(low, high) {
-  const steps = high < 60 * low ? [1, 2, 5] : high < 600 * low ? [1, 3] : [1];
+  const steps =
+    high < 5 * low ? [1, 1.5, 2, 3, 5, 7] : high < 60 * low ? [1, 2, 5] : high < 600 * low ? [1, 3] : [1];
   const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
   const values = [];
   for (let power = first; power <= last; power += 1 + Math.floor((last - first) / 7)) {

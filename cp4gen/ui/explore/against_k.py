@@ -97,7 +97,13 @@ def _draw(study: Study, curves: list[Curve], view: str, height: int | str) -> No
     else:
         oracle = oracle_volume(study.fits, visitor().dataset.generator, study.alpha)
         figure = draw_frontier(curves, pcp, oracle, study.k, study.members, size_word(study))
-        chart(figure, "frontier", 300, label="Volume against pieces, and against regions", on_click=_set_k)
+        chart(
+            live(figure, study),
+            "frontier",
+            300,
+            label="Volume against pieces, and against regions",
+            on_click=_set_k,
+        )
 
 
 def _recommend(study: Study) -> str:

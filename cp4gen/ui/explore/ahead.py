@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from cp4gen.evaluation.sweep import k_grid
 from cp4gen.plots.viewer import ahead
 from cp4gen.plots.viewer.packing import pack
 from cp4gen.plots.viewer.payload import Payload
@@ -15,6 +16,8 @@ from cp4gen.study.study import Study
 from cp4gen.study.sweeps import ks_of
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import component
+
+_FIRST_KS = 7
 
 
 def send_case(study: Study, shown: Case) -> None:
@@ -33,13 +36,21 @@ def send_curves(curves: Mapping[str, Study]) -> None:
     if study.dimensions == 1:
         _send("bands", ahead.bands, family, followed)
 
-    wanted, every = ahead.follows_alpha(study, len(curves)), tuple(sorted({*ahead.ALPHAS, study.alpha}))
+    every = tuple(sorted({*ahead.ALPHAS, study.alpha}))
+    few = tuple(sorted({*k_grid(study.members, _FIRST_KS), study.k} & set(ks)))
+
+    def send(kind: str, *ranges: tuple[float, ...]) -> None:
+        _send(kind, _table, family, recipes, title, *ranges)
 
     def turn(patience: float) -> bool:
-        """K follows at once, and alpha when its figures are ready."""
-        ready = wanted and ahead.measure(curves, ks, every, patience)
-        _send("table", _table, family, recipes, title, ks, every if ready else (study.alpha,), followed)
-        return ready or not wanted
+        """K follows at once, alpha as soon as the charts have a few Ks, and then with them all."""
+        wanted = ahead.follows_alpha(study, len(curves))
+        begun = wanted and ahead.measure(curves, few, every, patience)
+        done = begun and ahead.measure(curves, ks, every, patience)
+        send("table", ks, every if done else (study.alpha,), followed)
+        if begun and not done:
+            send("first-table", few, every, (study.k,))
+        return done or not wanted
 
     component.in_turns(turn)
 

@@ -17,6 +17,8 @@ import { read, watch } from "./sliders.js";
 /** @typedef {{data: any, parentElement: Plot, setTriggerValue: (name: string, value: unknown) => void}} Mount */
 
 const explorer = new Explorer(document.body);
+/** @type {Record<string, import("../types.js").Table>} */
+const tables = {};
 /** @type {Frames | undefined} */
 let frames;
 /** @type {{edits: Record<string, number[] | null>, size: number, send: (edits: object) => void} | undefined} */
@@ -118,15 +120,10 @@ async function receive(holder, bytes) {
   if (kind === "frames") frames = sent;
   else if (kind === "case") explorer.update({ case: sent });
   else if (kind === "bands") explorer.update({ bands: sent });
-  else
-    explorer.update({
-      tables: [
-        sent,
-        ...explorer.tables.filter(
-          ({ stamp, alphas }) => stamp === sent.stamp && alphas.length > sent.alphas.length,
-        ),
-      ],
-    });
+  else {
+    tables[kind] = sent;
+    explorer.update({ tables: [tables.table, tables["first-table"]].filter(Boolean) });
+  }
   holder.ariaBusy = "false";
 }
 

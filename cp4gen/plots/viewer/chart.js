@@ -121,8 +121,10 @@ async function draw(plot) {
       for (const scene of scenesOf(layout)) layout[scene].camera = structuredClone(range);
     else layout[name] = { ...layout[name], range: [...range], autorange: false };
   }
-  const first = !plot.on;
-  await plotly().react(plot, { data, layout, config: configFor(plot, layout) });
+  const [first, config] = [!plot.on, configFor(plot, layout)];
+  // A finger scrolls the page, until the toolbar says otherwise.
+  if (matchMedia("(pointer: coarse)").matches && !scenesOf(layout).length) layout.dragmode = false;
+  await plotly().react(plot, { data, layout, config });
   if (first) listen(plot);
   plot.dataset.drawn = String(Number(plot.dataset.drawn ?? 0) + 1);
 }

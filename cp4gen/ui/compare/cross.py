@@ -18,13 +18,14 @@ from cp4gen.plots.bands import Along
 from cp4gen.plots.cross import draw_cross_1d, draw_cross_2d
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.theme import number, percent
+from cp4gen.plots.viewer.ahead import stamp
 from cp4gen.study.cross import LEAST_ROWS, CrossExperiment, rows_tested
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import controls
 from cp4gen.ui.widgets.chart import TALL, chart
-from cp4gen.ui.widgets.controls import LINKED, keep_within
+from cp4gen.ui.widgets.controls import LINKED, keep_within, unseen
 from cp4gen.ui.widgets.text import Stat, aside, cards, lead, notice, progress_bar, size_word
 
 _FOLDS: dict[str, int | str] = {"CV+, 5 folds": 5, "CV+, 10 folds": 10, "Jackknife+": "loo"}
@@ -57,15 +58,18 @@ def show(study: Study) -> None:
             "Rows to learn from", LEAST_ROWS, most, min(200, most), 10, key="rows", width=150, **LINKED
         )
     study = study.replace(tuned_for=None)
-    asked = study.replace(alpha=0.1).key, rows
-    if _FOLDS[name] == "loo" and visitor().jackknife != asked:
+    asked = stamp(study.replace(alpha=0.1).key, rows)
+    if _FOLDS[name] == "loo" and unseen("jackknife") != asked:
         notice(
             f"Jackknife+ fits the forest {rows} times, once without each row: {rows / 5:.0f} times the cost "
             "of 5 folds, and again whenever the rows or the method change.",
             "warning",
         )
         st.button(
-            f"Fit {rows} forests", type="primary", on_click=setattr, args=(visitor(), "jackknife", asked)
+            f"Fit {rows} forests",
+            type="primary",
+            on_click=st.session_state.__setitem__,
+            args=("jackknife", asked),
         )
         return
     with progress_bar("Fitting forests…") as study.progress:

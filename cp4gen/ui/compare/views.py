@@ -1,5 +1,7 @@
 """The Compare page's controls and its two views of the methods."""
 
+import re
+
 import pandas as pd
 import streamlit as st
 
@@ -22,7 +24,7 @@ from cp4gen.ui.compare.table import show_table
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import one_case
 from cp4gen.ui.widgets.chart import chart
-from cp4gen.ui.widgets.controls import LINKED
+from cp4gen.ui.widgets.controls import LINKED, unseen
 from cp4gen.ui.widgets.text import aside, lead, notice, progress_bar, size_word
 
 MOST_SIDE_BY_SIDE = 4
@@ -42,13 +44,27 @@ def choose_rivals(study: Study) -> dict[str, Recipe]:
         **LINKED,
     )
     # As in the sidebar, the tuned method stays frozen while alpha moves.
-    me = visitor()
-    me.compared_for = me.compared_for or study.alpha
-    tuned_for = study.recipe.tuned_for or me.compared_for
+    tuned_for = study.recipe.tuned_for or _frozen_alpha(study.alpha)
     if learnable and not study.recipe.tuned_for and tuned_for != study.alpha:
-        st.button(f"Tune again for α = {study.alpha:g}", on_click=setattr, args=(me, "compared_for", None))
+        st.button(
+            f"Tune again for α = {study.alpha:g}",
+            on_click=setattr,
+            args=(visitor(), "compared_for", study.alpha),
+        )
     recipe = study.recipe.replace(corrected=corrected and learnable)
     return repeats.every_method(study.parts, recipe, tuned_for)
+
+
+def _frozen_alpha(alpha: float) -> float:
+    """The alpha at which the page was first opened. The link names it once alpha has moved on."""
+    me = visitor()
+    if me.compared_for:
+        st.session_state["compared_for"] = "" if me.compared_for == alpha else f"{me.compared_for:g}"
+    linked = unseen("compared_for")
+    me.compared_for = (
+        float(linked) if re.fullmatch(r"0\.(0[1-9]|[1-4][0-9]?)[0-9]{0,2}|0\.5", linked) else alpha
+    )
+    return me.compared_for
 
 
 def side_by_side(study: Study, rivals: dict[str, Recipe]) -> None:

@@ -120,6 +120,7 @@ def _typed_point(one: Prediction) -> Floats | None:
                 key=f"point-{j}",
                 placeholder=f"{mean:.4g}",
                 width=110,
+                bind="query-params",
             )
             for j, (name, mean) in enumerate(zip(one.data.outputs, means, strict=True))
         ]

@@ -20,6 +20,7 @@ from cp4gen.ui.shell import upload
 from cp4gen.ui.shell.dataset import Dataset
 from cp4gen.ui.shell.request import File, arguments
 from cp4gen.ui.shell.visitor import visitor
+from cp4gen.ui.widgets.controls import LINKED
 from cp4gen.ui.widgets.text import notice
 
 PREVIEWED = 50
@@ -83,7 +84,7 @@ def choose_cases(study: Study) -> Dataset:
 def _menu(label: str, key: str, options: list[str]) -> str | None:
     if options and st.session_state.get(key) not in options:
         st.session_state[key] = options[0]
-    title: str | None = st.selectbox(label, options, key=key, persist_state="session", placeholder="none yet")
+    title: str | None = st.selectbox(label, options, key=key, placeholder="none yet", **LINKED)
     return title
 
 

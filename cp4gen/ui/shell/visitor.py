@@ -51,7 +51,6 @@ class Visitor:
     complaints: list[str] = dataclasses.field(default_factory=list)
     upload_lost: bool = False
     compared_for: float | None = None
-    jackknife: Hashable = None
     # On the Export page: a calibration with its file's name, a file of new cases, and the data last shown.
     calibration: tuple[str, Predictor] | None = None
     new_cases: Dataset | None = None

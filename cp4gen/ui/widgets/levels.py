@@ -36,13 +36,9 @@ def high_level(study: Study, output: int) -> float:
 
 
 def level_input(study: Study, label: str, name: str, start: float) -> float:
-    """Other data gets a fresh control."""
-    key = f"level-{study.data.digest[:12]}-{name}"
-    # Kept apart from the widget, which Streamlit would reset when a new split moves its default.
-    start = float(visitor().defaults.setdefault(key, start))
-    step = 10.0 ** np.floor(np.log10(abs(start) or 10) - 1)
-    return float(
-        st.number_input(
-            label, value=start, step=step, format="%g", key=key, width=150, persist_state="session"
-        )
-    )
+    """Other data gets a fresh control. A level that was typed stays when a new split moves the default."""
+    key, starts = f"level-{study.data.digest[:6]}-{name}", visitor().defaults
+    if starts.get(key, start) != start and key in st.session_state:
+        st.session_state[key] = start if st.session_state[key] == starts[key] else st.session_state[key]
+    starts[key], step = start, 10.0 ** np.floor(np.log10(abs(start) or 10) - 1)
+    return float(st.number_input(label, value=start, step=step, format="%g", key=key, width=150, **LINKED))

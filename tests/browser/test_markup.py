@@ -13,7 +13,7 @@ def test_every_selector_matches_something(visit):
         each.strip().removesuffix("::after") for group in groups for each in re.split(r",(?![^(]*\))", group)
     ]
     assert len(selectors) > 5
-    for link in "/?data=Moons+(1-d)&cases=100&members=5", "/learn?present=true":
+    for link in "/?data=Moons+(1-d)&cases=100&members=5", "/learn?present=true", "/export?cases=100":
         page = visit(link).page
         selectors = [selector for selector in selectors if not page.locator(selector).count()]
     assert selectors == []

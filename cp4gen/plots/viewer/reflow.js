@@ -4,8 +4,9 @@
 import { scenesOf } from "./camera.js";
 
 /**
- * Axes that belong together, or a scene, with their share of the plotting area.
- * @typedef {{names: string[], x: number[], y: number[], notes: any[], lines: number}} Cell
+ * Axes that belong together, or a scene: their share of the plotting area, the lines of text above them,
+ * and how many of those wrapping has added.
+ * @typedef {{names: string[], x: number[], y: number[], notes: any[], lines: number, added: number}} Cell
  */
 
 const TOOLBAR = 26;
@@ -20,7 +21,8 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("c
 function widthOf(text, font) {
   ruler.font = font;
   const lines = text.split("<br>").map((line) => line.replace(/<[^>]*>/g, "").replace(/&#?\w+;/g, "x"));
-  return Math.max(...lines.map((line) => ruler.measureText(line).width)) * 1.04 + 4;
+  const weight = /^<span[^>]*font-size/.test(text) ? 0.95 : 1.04;
+  return Math.max(...lines.map((line) => ruler.measureText(line).width)) * weight + 4;
 }
 
 /**
@@ -70,7 +72,7 @@ function cellsOf(layout) {
         );
         return ends.length ? [Math.min(...ends), Math.max(...ends)] : [0, 1];
       });
-      return { names, x, y, notes: /** @type {any[]} */ ([]), lines: 1 };
+      return { names, x, y, notes: /** @type {any[]} */ ([]), lines: 1, added: 0 };
     },
   );
   const beyond = (/** @type {number} */ value, /** @type {number[]} */ [low, high]) =>
@@ -105,9 +107,12 @@ function wrap(layout, cell, width, spare, { size, family }) {
     const beside = above && right ? widthOf(right.text, fontOf(right)) + 10 : 0;
     const raised = beside > 0 && widthOf(note.text, fontOf(note)) > width - beside;
     const lines = wrapped(note.text, fontOf(note), width + spare);
+    const added = lines.join("<br>").split("<br>").length - note.text.split("<br>").length + Number(raised);
     Object.assign(note, { text: lines.join("<br>"), align: "left", room: width + spare });
     if (raised) note.yshift = (note.yshift ?? 0) + 1.3 * size;
-    if (above) cell.lines = Math.max(cell.lines, lines.length + Number(raised));
+    if (!above) continue;
+    cell.added = Math.max(cell.added, added);
+    cell.lines = Math.max(cell.lines, note.text.split("<br>").length + (note.yshift ?? 0) / (1.3 * size));
   }
   let under = 0;
   for (const axis of cell.names.filter((name) => name[0] === "x").map((name) => layout[name])) {
@@ -205,13 +210,15 @@ export function reflow(layout, data) {
     }),
   );
   const tops = cells.filter(({ y }, i) => (stacked ? i === 0 : y[1] > 0.99));
-  const more = line * Math.max(0, ...tops.map(({ lines }) => lines - 1));
+  const more = line * Math.max(0, ...tops.map(({ added }) => added));
   const legend = stacked || layout.width < NARROW ? legendBelow(layout, data, type) : 0;
   const titled = (/** @type {Cell} */ { names }) =>
     names.some((name) => name[0] === "x" && layout[name].title?.text);
   const foot = (/** @type {Cell | undefined} */ cell) =>
     cell && titled(cell) ? (2.5 + under) * line : cell?.names[0][0] === "s" ? 0 : 1.5 * line;
   const before = margin.t + margin.b;
+  // Heights go by the window's, which on an upright screen would make a tower of a chart.
+  layout.height = Math.min(layout.height, Math.max(Math.round(1.15 * layout.width), 420));
   margin.t += more;
   margin.b = legend ? foot(cells.at(-1)) + legend : margin.b + under * line;
   layout.height += Math.max(0, margin.t + margin.b - before);

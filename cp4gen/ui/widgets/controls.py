@@ -42,6 +42,7 @@ def switch(
         options,
         default=options[start],
         required=True,
+        wrap=True,
         key=key,
         help=hint,
         on_change=on_change,

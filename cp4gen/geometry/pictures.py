@@ -32,7 +32,7 @@ class Profile(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Picture:
-    """A set in up to three outputs. Piece i is centres[i] + axes[i]·u for u in the unit ball.
+    """A set in some or all of its outputs. Piece i is centres[i] + axes[i]·u for u in the unit ball.
 
     A set that is not made of ellipsoids has no pieces and `is_box`. `clusters` is None where the method
     has none. `outline` is the 2-d boundary with NaN between strokes, and `intervals` the 1-d set.
@@ -61,6 +61,31 @@ class Picture:
         return _held(
             points, _inner_points(self.centres, self.axes, self.limits)[:, None], self.limits
         ).swapaxes(1, 2)
+
+    def piece_bounds(self) -> Floats:
+        """(pieces, outputs, 2): each piece's ends within the limits. A box counts as one piece."""
+        if not len(self.slots):
+            return self.bounds[None][: int(not self.is_empty)]
+        if self.limits is not None:
+            return remains(self.centres, self.axes, self.limits).bounds
+        return np.asarray(self.centres[..., None] + np.linalg.norm(self.axes, axis=2)[..., None] * [-1, 1])
+
+    def shadow(self, outputs: Sequence[int]) -> "Picture":
+        """The picture of two of this one's outputs."""
+        shown = list(outputs)
+        centres, axes = self.centres[:, shown], _triangular(self.axes[:, shown])
+        bounds, limits = self.bounds[shown], None if self.limits is None else self.limits[shown]
+        return dataclasses.replace(
+            self,
+            members=self.members[:, shown],
+            outcome=None if self.outcome is None else self.outcome[shown],
+            bounds=bounds,
+            centres=centres,
+            axes=axes,
+            outline=_corners(bounds) if self.is_box else _outline(centres, axes, limits),
+            transforms=tuple(self.transforms[j] for j in shown),
+            limits=limits,
+        )
 
     @property
     def is_empty(self) -> bool:
@@ -103,9 +128,7 @@ def picture_of(
     is_box = not len(slots) and bool(np.isfinite(bounds).all())
     outline = None
     if len(shown) == 2:
-        outline = (
-            np.take_along_axis(bounds, _BOX_CORNERS, axis=1).T if is_box else _outline(centres, axes, limits)
-        )
+        outline = _corners(bounds) if is_box else _outline(centres, axes, limits)
     if len(shown) == 3 and len(slots) > MOST_PIECES:
         remarks.append(f"{MOST_PIECES} of {len(slots):,} pieces drawn")
         drawn = spaced(len(slots), MOST_PIECES)
@@ -154,10 +177,17 @@ def _pieces(sets: PredictionSets, shown: list[int]) -> tuple[Floats, Floats, Int
     slots = np.flatnonzero(np.isfinite(sets.radii[0]))
     factors = sets.nested.factors[0]
     roots = np.broadcast_to(factors, (sets.radii.shape[1], *factors.shape[1:]))[slots][:, shown]
-    # An ellipsoid's shadow has the chosen rows of its factor; QR makes them triangular again.
-    lower = np.linalg.qr(roots.swapaxes(1, 2))[1].swapaxes(1, 2)
-    lower = lower * np.sign(np.diagonal(lower, axis1=1, axis2=2))[:, None, :]
-    return sets.centres[0, slots][:, shown], lower * sets.radii[0, slots, None, None], slots
+    return sets.centres[0, slots][:, shown], _triangular(roots) * sets.radii[0, slots, None, None], slots
+
+
+def _triangular(rows: Floats) -> Floats:
+    """An ellipsoid's shadow has the chosen rows of its factor; QR makes them triangular again."""
+    lower = np.linalg.qr(rows.swapaxes(1, 2))[1].swapaxes(1, 2)
+    return np.asarray(lower * np.sign(np.diagonal(lower, axis1=1, axis2=2))[:, None, :])
+
+
+def _corners(bounds: Floats) -> Floats:
+    return np.take_along_axis(bounds, _BOX_CORNERS, axis=1).T
 
 
 def _inner_points(centres: Floats, axes: Floats, limits: Floats | None) -> Floats:

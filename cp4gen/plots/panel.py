@@ -9,7 +9,7 @@ from cp4gen.geometry.pictures import Bands, Picture
 from cp4gen.plots import theme
 from cp4gen.plots.theme import Trace
 
-_GAP, _MARGIN, _STEP = 0.035, 1.4, 1.25
+_GAP = 0.035
 
 
 class Panel(NamedTuple):
@@ -103,12 +103,14 @@ def captions(panel: Panel, left: float, right: float) -> list[dict[str, Any]]:
     ]
 
 
-def window(pictures: list[Picture]) -> Floats:
+def window(pictures: list[Picture], snug: bool = False) -> Floats:
     """(outputs, 2): shared ranges round the members and outcome.
 
-    They widen in steps to hold the sets, so small changes of K or alpha leave the axes still.
+    They widen in steps to hold the sets, so small changes of K or alpha leave the axes still. The steps
+    are finer where the view is `snug`, and in 3-d, where wide margins would leave the sets a speck.
     """
     first = pictures[0]
+    margin, step = (1.08, 1.12) if snug or len(first.bounds) == 3 else (1.4, 1.25)
     points = first.members if first.outcome is None else np.vstack([first.members, first.outcome])
     middle, half = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0) / 2
     ends = np.concatenate([picture.bounds for picture in pictures], axis=1)
@@ -118,8 +120,8 @@ def window(pictures: list[Picture]) -> Floats:
     least = np.nan_to_num(least.reshape(len(half), -1, 2).max(axis=2).min(axis=1), posinf=0)
     half = np.where(half > least / 6, half, least)
     half = np.where(half > 0, half, np.maximum(1, np.abs(middle) / 10))
-    steps = np.ceil(np.log(np.clip(1.02 * reach / half / _MARGIN, 1, 5)) / np.log(_STEP))
-    ranges = middle[:, None] + (half * _MARGIN * _STEP**steps)[:, None] * [-1, 1]
+    steps = np.ceil(np.log(np.clip(1.02 * reach / half / margin, 1, 5)) / np.log(step))
+    ranges = middle[:, None] + (half * margin * step**steps)[:, None] * [-1, 1]
     if first.limits is not None:  # nothing but stray members lies beyond the limits
         room = np.column_stack(
             [

@@ -22,7 +22,7 @@ _BOX_FACES = np.concatenate([_SIDES[:, :3], _SIDES[:, [0, 2, 3]]])
 def draw_3d(panels: Sequence[Panel], outputs: list[dict[str, Any]], ranges: Floats, units: Floats) -> Figure:
     spans = np.ptp(ranges, axis=1) / units
     axes = {f"{letter}axis": axis for letter, axis in zip("xyz", outputs, strict=True)}
-    eye = {"x": 1.52, "y": 1.14, "z": 0.52}
+    eye = {"x": 1.54, "y": 1.12, "z": 0.24}
     traces: list[Trace] = []
     layout: dict[str, Any] = {}
     if len(panels) > 2:  # narrow panels would cut off the upright axis's name, so it stands once, at the left
@@ -38,7 +38,7 @@ def draw_3d(panels: Sequence[Panel], outputs: list[dict[str, Any]], ranges: Floa
             "annotations": _outcome_pin(panel.picture),
             "aspectmode": "manual",
             "aspectratio": dict(zip("xyz", (1.05 * spans / spans.max()).tolist(), strict=True)),
-            "camera": {"eye": eye, "center": {"x": 0, "y": 0, "z": -0.22}},
+            "camera": {"eye": eye, "center": {"x": 0, "y": 0, "z": -0.15}},
         }
     return theme.figure(traces, margin={"l": 8, "r": 12, "t": 30, "b": 0}, **layout)
 

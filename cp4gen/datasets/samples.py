@@ -21,7 +21,7 @@ class Sample(NamedTuple):
 
 
 SAMPLES = {
-    "taxi": Sample("New York taxi (2-d)", "Where will this ride end? Real modes, where clusters pay."),
+    "taxi": Sample("New York taxi (2-d)", "Where will this ride end? Here clusters pay."),
     "hurricanes": Sample(
         "Hurricanes (6-d)", "Where will it be in 24, 48 and 72 hours? One joint set.", split_groups="storm"
     ),

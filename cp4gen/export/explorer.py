@@ -8,8 +8,9 @@ from cp4gen._arrays import Floats, spaced
 from cp4gen._words import counted
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
-from cp4gen.plots import theme
+from cp4gen.geometry.outputs import usual_outputs
 from cp4gen.plots.curves import Curve, Level, draw_curves
+from cp4gen.plots.sizes import in_unit, size_unit
 from cp4gen.plots.summary import family_name
 from cp4gen.plots.viewer import ahead
 from cp4gen.plots.viewer.figures import bare, live
@@ -17,7 +18,7 @@ from cp4gen.plots.viewer.one_case import case_figure
 from cp4gen.plots.viewer.packing import Parts, pack
 from cp4gen.plots.viewer.page import Page, page_of
 from cp4gen.plots.viewer.payload import Payload
-from cp4gen.plots.viewer.what_if import Case
+from cp4gen.plots.viewer.what_if import Case, can_edit
 from cp4gen.study.choosing import has_k
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.study import Study
@@ -43,7 +44,8 @@ def explorer(
     Parameters
     ----------
     forecasts : Forecasts
-        With outcomes. Above three outputs, the sets' shadows on the first two are drawn.
+        With outcomes. Places make a map, and lead times a fan or tracks. Of more than three other
+        outputs, the sets' shadows on the first two are drawn.
     recipe : Recipe, optional
         The split and the method, and the K and alpha at which the page opens. By default the dashboard's.
     title : str
@@ -74,7 +76,7 @@ def explorer_page(
     along: tuple[str, Floats] | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Page:
-    """It opens at the test case `first`. In 1-d, `along` lays out all the test cases."""
+    """It opens at the case `first`. In 1-d, `along` lays out all the test cases."""
     if not has_k(study.recipe):
         raise InputError("The explorer moves K, which only CP4Gen has. Leave the method out of the recipe.")
     study, d = study.replace(k=min(study.k, study.members)), study.dimensions
@@ -84,7 +86,7 @@ def explorer_page(
         tuple(sorted({*ahead.ALPHAS, study.alpha})),
     )
     ahead.measure(curves, ks, alphas, progress=progress and (lambda done: progress(0.7 * done)))
-    outputs = outputs or range(d if d <= 3 else 2)
+    outputs = outputs or usual_outputs(study.data.outputs)
     along = (along or _along(study.test)) if d == 1 else None
     bands, parts = along and ahead.bands(study, ks), Parts()
     cases, used = list[Payload](), len(pack(bands))
@@ -106,10 +108,10 @@ def explorer_page(
         raise InputError(
             "One case's sets at every K would not fit in a page of 10 MB. Use fewer members or outputs."
         )
-    size = theme.size_word(study.parts.space.transforms)
-    levels = [Level("PCP", ahead.RIVAL, study.pcp.measure())]
+    unit, size = size_unit(study)
+    levels = [Level("PCP", ahead.RIVAL, in_unit(study.pcp.measure(), unit))]
     charts = draw_curves(
-        [Curve(study.method.name, family_name(study), rows)],
+        [Curve(study.method.name, family_name(study), [in_unit(row, unit) for row in rows])],
         levels,
         study.k,
         study.members,
@@ -142,13 +144,13 @@ def _along(test: Forecasts) -> tuple[str, Floats]:
 
 
 def _label(study: Study, index: int) -> str:
-    labels = study.test.labels.iloc[index].items()
+    labels = study.parts.case(index).labels.iloc[0].items()
     return ", ".join([f"Case {index + 1}", *(f"{name} {value}" for name, value in labels)])[:_LABEL]
 
 
 def _note(study: Study, cases: int, banded: bool) -> str:
     more = f", and the outcomes and sets of {len(ahead.banded(study)):,} test cases" if banded else ""
-    drag = " Drag the outcome to see its score cross the threshold." if study.dimensions <= 2 else ""
+    drag = " Drag the outcome to see its score cross the threshold." if can_edit(study) else ""
     return (
         f"This file holds your data: the members, outcomes and labels of {counted(cases, 'case')}{more}. "
         f"Share it as you would the data. The cards and charts are of {len(study.test):,} test cases, after "

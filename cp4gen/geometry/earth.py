@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from cp4gen._app_folder import APP_FOLDER
-from cp4gen._arrays import Floats
+from cp4gen._arrays import Floats, spaced
+from cp4gen.forecasts import Forecasts
+from cp4gen.geometry.outputs import are_degrees, places_in
 from cp4gen.geometry.pictures import Picture
 from cp4gen.sets.ellipsoids import DISTANCE, Ellipsoids
 
@@ -38,22 +40,41 @@ def km_a_degree(latitude: Floats | float) -> Floats:
     return np.asarray(math.radians(_RADIUS) * radii)
 
 
+def area_unit(data: Forecasts) -> tuple[float, str] | None:
+    """Where the two outputs are a place: the km² in a square degree, and the unit's name.
+
+    If the cases' latitudes differ too much for one figure, the name says at which latitude it holds.
+    """
+    places = places_in(data.outputs)
+    if len(data.outputs) != 2 or not places or not len(data):
+        return None
+    middles = np.nanmean(data.ensembles[spaced(len(data), 2000)], axis=1)[:, places[0]]
+    if not are_degrees(middles):
+        return None
+    sizes = km_a_degree(middles[:, 1]).prod(axis=1)
+    if np.ptp(sizes) < 0.01 * sizes.mean():
+        return float(sizes.mean()), "km²"
+    latitude = round(float(np.abs(middles[:, 1]).mean()))
+    return float(km_a_degree(latitude).prod()), f"km² at latitude {latitude}°"
+
+
 def square_km(picture: Picture) -> float:
-    """The area of a set of longitudes and latitudes. A degree's size is averaged over the pieces."""
+    """The area of a set of longitudes and latitudes."""
     if picture.is_empty or picture.is_whole:
         return 0.0 if picture.is_empty else np.inf
-    steps = np.linspace(-1, 1, 41)[1::2]
-    if len(picture.slots):
-        limits, axes = picture.limits, picture.axes[None]
-        pieces = Ellipsoids(picture.centres[None], axes, np.zeros(axes.shape[:2]), DISTANCE, limits=limits)
-        degrees = float(pieces.at(1).volume()[0]) if axes.any() else 0.0
-        latitudes = picture.centres[:, 1:] + np.linalg.norm(picture.axes[:, 1], axis=1)[:, None] * steps
-        weights = np.linalg.det(picture.axes)[:, None] * np.sqrt(1 - steps**2)
-    else:
-        degrees = float(np.ptp(picture.bounds, axis=1).prod())
-        latitudes, weights = picture.bounds[1].mean() + np.ptp(picture.bounds[1]) / 2 * steps, 1 + 0 * steps
-    sizes = km_a_degree(np.clip(latitudes, *picture.bounds[1])).prod(axis=-1)
-    return degrees * float(np.average(sizes, weights=weights)) if degrees else 0.0
+    degrees = float(np.ptp(picture.bounds, axis=1).prod())
+    if degrees and len(picture.slots):
+        centres, axes = picture.centres[None], picture.axes[None]
+        pieces = Ellipsoids(centres, axes, np.zeros(axes.shape[:2]), DISTANCE, limits=picture.limits)
+        degrees = float(pieces.at(1).volume()[0])
+    # A square degree's mean size over the set, by Green's theorem along the outline.
+    assert picture.outline is not None
+    edges = np.linspace(picture.bounds[1, 0], picture.bounds[1, 1], 201)
+    sizes = km_a_degree((edges[1:] + edges[:-1]) / 2).prod(axis=1)
+    steps, latitudes = np.diff(picture.outline[:, 0]), (picture.outline[1:, 1] + picture.outline[:-1, 1]) / 2
+    swept = np.nansum(steps * np.interp(latitudes, edges, np.append(0, np.cumsum(sizes * np.diff(edges)))))
+    plain = np.nansum(steps * (latitudes - edges[0]))
+    return degrees * float(np.clip(swept / plain if plain else 0, sizes.min(), sizes.max()))
 
 
 def shores_within(box: Floats, view: Floats) -> list[Shore]:

@@ -32,7 +32,7 @@ class Profile(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Picture:
-    """A set in some or all of its outputs. Piece i is centres[i] + axes[i]·u for u in the unit ball.
+    """A set in some or all of its `dimensions`. Piece i is centres[i] + axes[i]·u for u in the unit ball.
 
     A set that is not made of ellipsoids has no pieces and `is_box`. `clusters` is None where the method
     has none. `outline` is the 2-d boundary with NaN between strokes, and `intervals` the 1-d set.
@@ -54,6 +54,7 @@ class Picture:
     remarks: tuple[str, ...]
     transforms: Transforms
     limits: Floats | None
+    dimensions: int
 
     def surfaces(self, sphere: Floats) -> Floats:
         """(pieces, outputs, points): each piece's surface within the limits, from points on a sphere."""
@@ -155,6 +156,7 @@ def picture_of(
         remarks=tuple(remarks),
         transforms=tuple(transforms[j] for j in shown),
         limits=limits,
+        dimensions=d,
     )
 
 

@@ -20,7 +20,7 @@ def draw_cross_2d(
     panels: Sequence[Panel], names: Sequence[str], units: Sequence[float] | None, votes: Votes | None
 ) -> Figure:
     """`votes` is None where the set is empty or the whole space."""
-    figure, colour = draw_sets(panels, names, units=units), panels[1].colour
+    figure, colour = draw_sets(panels, names, units=units, as_axes=True), panels[1].colour
     if votes is not None:
         grid = {
             "type": "contour",

@@ -18,7 +18,8 @@ from cp4gen.plots.sets_2d import draw_2d, planes, set_traces
 from cp4gen.plots.theme import Figure, Trace
 
 _MOST_IN_CROWD = 150_000
-_DEGREES = {"ticksuffix": "°", "showgrid": False, "showline": True, "mirror": True, "linecolor": theme.GRID}
+_BARE_NAMES = "longitude", "long", "lon", "lng", "latitude", "lat"
+DEGREES = {"ticksuffix": "°", "showgrid": False, "showline": True, "mirror": True, "linecolor": theme.GRID}
 
 
 class Surroundings(NamedTuple):
@@ -72,7 +73,7 @@ def map_window(places: Sequence[list[Picture]], start: Floats | None) -> Floats:
 def draw_map(
     panels: Sequence[Panel], axes: list[dict[str, Any]], ranges: Floats, around: Surroundings
 ) -> Figure:
-    figure = draw_2d(panels, [axis | _DEGREES for axis in axes], ranges, degree_units(ranges))
+    figure = draw_2d(panels, [axis | DEGREES for axis in axes], ranges, degree_units(ranges))
     for trace in figure["data"]:
         if "hovertemplate" in trace:
             trace["hovertemplate"] = "%{x:.4~f}°, %{y:.4~f}°"
@@ -82,7 +83,7 @@ def draw_map(
 def draw_tracks(panels: Sequence[Panel], track: Track, ranges: Floats, around: Surroundings) -> Figure:
     """Each lead time's shadow of the set, under the members' tracks and the outcome's."""
     axes = [
-        {"title": {"text": name}, "range": ends.tolist()} | _DEGREES
+        {"title": {"text": name}, "range": ends.tolist()} | DEGREES
         for name, ends in zip(("longitude", "latitude"), ranges, strict=True)
     ]
     traces = [_track_traces(panel, track, ranges, around.start) for panel in panels]
@@ -137,6 +138,12 @@ def _from(start: Floats | None, tracks: Floats) -> Floats:
 
 def _mapped(figure: Figure, count: int, ranges: Floats, around: Surroundings) -> Figure:
     layout, parts = figure["layout"], backdrop(ranges, around.crowd)
+    # A map's axes need no names, unless the user's say more than which is which.
+    titles = [layout[axis]["title"] for axis in ("xaxis", "yaxis")]
+    if all(title["text"].casefold() in _BARE_NAMES for title in titles):
+        layout["margin"] = {"l": 48, "b": 22}
+        for axis in (name for name in layout if name[1:5] == "axis"):
+            layout[axis]["title"] = {}
     under, over = parts.pop("data"), []
     if around.start is not None:
         (x, y), name = around.start.tolist(), theme.escaped(around.name)

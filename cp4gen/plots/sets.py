@@ -22,6 +22,7 @@ from cp4gen.sets.transforms import to_data
 
 # Outputs whose ranges differ by more than this are taken not to share a unit.
 _SAME_UNIT = 6
+SHADOWS = "Shadows of one joint set"
 
 
 def narrowed(figure: Figure, width: float) -> Figure:
@@ -50,11 +51,11 @@ def draw_sets(
     """`names` label the outputs shown. One of each output's `units` is drawn equally long.
 
     In 1-d, `along` adds the panels' bands. `ranges` (outputs, 2) fixes the axes. A longitude and latitude
-    make a map, with what is `around` the case. Lead times make a fan or tracks, unless they are wanted
-    `as_axes`.
+    make a map, with what is `around` the case. A whole set of lead times makes a fan or tracks, unless it is
+    wanted `as_axes`.
     """
     pictures, around = [panel.picture for panel in panels], around or Surroundings()
-    if not as_axes and is_joint(names):
+    if not as_axes and is_whole_path(names, pictures[0]):
         panels = [panel._replace(picture=_as_shadows(panel.picture)) for panel in panels]
         figure = _draw_joint(panels, names, ranges, around)
     elif is_map(names, pictures[0]):
@@ -66,6 +67,11 @@ def draw_sets(
     figure["layout"]["annotations"] = notes + figure["layout"].get("annotations", [])
     figure["layout"]["showlegend"] = False
     return figure
+
+
+def is_whole_path(names: Sequence[str], picture: Picture) -> bool:
+    """Whether the picture, whose outputs have these names, is of every lead time."""
+    return len(names) == picture.dimensions and is_joint(names)
 
 
 def _axes(names: Sequence[str], picture: Picture, ranges: Floats) -> list[dict[str, Any]]:
@@ -108,7 +114,7 @@ def _draw_joint(
 
 def _as_shadows(picture: Picture) -> Picture:
     """Says that these are shadows, and why an outcome that lies in them all can still be a miss."""
-    remarks = ["Shadows of one joint set"]
+    remarks = [SHADOWS]
     if picture.outcome is not None and not picture.covered:
         ends = picture.piece_bounds()
         if ((ends[..., 0] <= picture.outcome) & (picture.outcome <= ends[..., 1])).any(axis=0).all():

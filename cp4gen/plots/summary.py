@@ -13,6 +13,7 @@ from cp4gen.evaluation.compare import Ratio
 from cp4gen.fitters import FITTERS
 from cp4gen.plots import theme
 from cp4gen.plots.cards import Card, Stat, cards_html, lead_html
+from cp4gen.plots.sizes import in_unit, size_unit
 from cp4gen.plots.theme import number, percent
 from cp4gen.study.study import Study
 
@@ -78,7 +79,8 @@ def _size(ours: float, theirs: float, ratio: float, low: float, high: float) -> 
 
 
 def _card(study: Study, row: Row) -> Card:
-    name, size = study.method.name, theme.size_word(study.parts.space.transforms)
+    name, (unit, size) = study.method.name, size_unit(study)
+    row = in_unit(row, unit)
     low, high = row["coverage_low"], row["coverage_high"]
     digits = int(high - low < 0.04)
     band = f"expect {100 * low:.{digits}f}–{high:.{digits}%}" if low < 1 else ""

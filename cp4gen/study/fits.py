@@ -3,6 +3,7 @@
 import dataclasses
 import time
 from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -58,6 +59,21 @@ class Parts:
     @property
     def can_calibrate(self) -> bool:
         return bool(len(self.calibration) and len(self.test))
+
+    @cached_property
+    def numbering(self) -> Ints:
+        """The row in `data` of each case as screens number them: test, new, calibration, then tuning."""
+        known = has_outcome(self.data)
+        tuning, calibration, test = (np.flatnonzero(known)[cases] for cases in self.positions)
+        return np.concatenate([test, np.flatnonzero(~known), calibration, tuning])
+
+    def case(self, number: int) -> Forecasts:
+        """One case, counting from 0."""
+        return self.data[int(self.numbering[number])]
+
+    def part_of(self, number: int) -> str:
+        ends = np.cumsum([len(self.test), len(self.new), len(self.calibration)])
+        return ("test", "new", "calibration", "tuning")[int(np.searchsorted(ends, number, "right"))]
 
     def __getitem__(self, part: Part) -> Forecasts:
         return {"tuning": self.tuning, "calibration": self.calibration, "test": self.test}[part]

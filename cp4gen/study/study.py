@@ -17,7 +17,7 @@ from cp4gen.datasets.forest import Examples
 from cp4gen.errors import InputError
 from cp4gen.evaluation.compare import Comparison, Ratio
 from cp4gen.evaluation.noise import volume_ratio
-from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.forecasts import Forecasts
 from cp4gen.geometry.pictures import Picture, picture_of
 from cp4gen.methods import METHODS
 from cp4gen.schema import Schema
@@ -303,10 +303,15 @@ class Study:
     def picture(
         self, case: int, outputs: Sequence[int] | None = None, threshold: float | None = None
     ) -> Picture:
-        """The geometry of one test case's set, or of its shadow on some outputs."""
-        members, outcome = self.test.ensembles[case], outcomes_of(self.test)[case]
-        level = self.threshold if threshold is None else threshold
-        return picture_of(self.nested()[case], level, members, outcome, outputs)
+        """The geometry of one case's set, or of its shadow on some outputs. The test cases come first."""
+        one, level = self.parts.case(case), self.threshold if threshold is None else threshold
+        outcome = None if one.observations is None else one.observations[0]
+        return picture_of(self.case_fit(case), level, one.ensembles[0], outcome, outputs)
+
+    def case_fit(self, case: int) -> NestedSets:
+        """The method's fit of one case. After the test cases come the new, calibration and tuning ones."""
+        tested = case < len(self.test)
+        return self.nested()[case] if tested else self.method.fit(self.parts.case(case).ensembles)
 
     def _need(self, part: Part) -> None:
         if not len(self.parts[part]):

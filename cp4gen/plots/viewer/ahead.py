@@ -10,6 +10,7 @@ from cp4gen._parallel import run_all
 from cp4gen.evaluation.alphas import Measured, measure_alphas
 from cp4gen.forecasts import outcomes_of
 from cp4gen.geometry.pictures import MOST_BANDS
+from cp4gen.plots.sizes import case_unit, in_unit, size_unit
 from cp4gen.plots.summary import Figures, summary_html
 from cp4gen.plots.viewer.payload import Payload, bands_payload, case_payload, curve_payload
 from cp4gen.plots.viewer.what_if import Case
@@ -96,7 +97,7 @@ def table(
         label: {k: _measured(study.fits, each.replace(k=k).method, alphas) for k in ks}
         for label, each in curves.items()
     }
-    rivals = _measured(study.fits, study.pcp.method, alphas)
+    rivals, unit = _measured(study.fits, study.pcp.method, alphas), size_unit(study)[0]
     return {
         "stamp": stamp(family_of(study).key),
         "ks": list(followed),
@@ -104,7 +105,7 @@ def table(
         "ours": name,
         "rival": RIVAL,
         "curves": {
-            label: curve_payload({k: [each.row for each in rows] for k, rows in curve.items()})
+            label: curve_payload({k: [in_unit(each.row, unit) for each in rows] for k, rows in curve.items()})
             for label, curve in (found | {RIVAL: {0: rivals}}).items()
         },
         "summaries": [
@@ -117,7 +118,7 @@ def table(
 
 def case(study: Study, shown: Case, ks: Sequence[int]) -> Payload:
     fits = {k: shown.fit(study.replace(k=k)) for k in ks}
-    named = {"stamp": stamp(family_of(study).key, shown.key), "unit": 1}
+    named = {"stamp": stamp(family_of(study).key, shown.key), "unit": case_unit(study, shown.members)}
     return case_payload(shown.members, shown.outcome, fits, shown.fit(study.pcp)) | named
 
 

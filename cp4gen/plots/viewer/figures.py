@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from cp4gen.geometry.outputs import leads_of, track_of
 from cp4gen.plots import theme
-from cp4gen.plots.panel import Panel
+from cp4gen.plots.panel import Panel, suffix
+from cp4gen.plots.sets import SHADOWS, is_whole_path
 from cp4gen.plots.theme import Figure, Trace
 from cp4gen.plots.viewer.ahead import family_of, stamp
 from cp4gen.study.study import Study
@@ -18,6 +20,8 @@ _COLOURS = {
     "clusters": theme.CLUSTER_COLOURS,
 }
 _CAPTIONS = "title", "verdict", "remarks"
+# A map's own traces, which no setting moves.
+_STILL = "boroughs", "start"
 
 
 def live(figure: Figure, study: Study, **more: Any) -> Figure:
@@ -45,19 +49,25 @@ def live_sets(
         for note in layout["annotations"][len(names) :]
     ]
     shapes = [
-        shape | {"name": "live"} if shape["type"] == "path" else shape for shape in layout.get("shapes", [])
+        {"name": "live"} | shape if shape["type"] == "path" else shape for shape in layout.get("shapes", [])
     ]
-    traces = [trace | {"uid": f"live{i}"} for i, trace in enumerate(figure["data"])]
+    traces = [
+        trace if trace.get("name") in _STILL else trace | {"uid": f"live{i}"}
+        for i, trace in enumerate(figure["data"])
+    ]
+    shown = [study.data.outputs[j] for j in outputs]
+    paths = is_whole_path(shown, panels[0].picture)
+    views = _path_views(figure, shown, panels) if paths else None
     limited = "" if panels[0].picture.limits is None else ", within the limits"
     remarks = {
-        "always": ["<br>".join(panel.picture.remarks) for panel in panels],
+        "always": ["<br>".join([*([SHADOWS] if paths else []), *panel.picture.remarks]) for panel in panels],
         "whole": f"The set is the whole space{limited}",
         "empty": "The set is empty: no point scores within the threshold",
     }
     return live(
         {"data": traces, "layout": layout | {"annotations": notes, "shapes": shapes}},
         study,
-        views=_views(figure, list(outputs), len(outputs) == study.dimensions, bands),
+        views=views or _views(figure, list(outputs), len(outputs) == study.dimensions, bands),
         bands=bool(bands),
         methods=[panel.colour for panel in panels],
         titles=titles,
@@ -67,7 +77,10 @@ def live_sets(
 
 
 def bare(figure: Figure) -> Figure:
-    """For a page on which the browser draws every set: only the axes, and points to hover over."""
+    """For a page on which the browser draws every set: only the axes, and points to hover over.
+
+    A map loses its stipple, which would give away the cases that the page leaves out.
+    """
     layout = figure["layout"]
 
     def kept(trace: Trace) -> Trace | None:
@@ -81,8 +94,24 @@ def bare(figure: Figure) -> Figure:
     shapes = [shape for shape in layout["shapes"] if shape.get("name") != "live"]
     return {
         "data": list(filter(None, map(kept, figure["data"]))),
-        "layout": layout | {"shapes": shapes, "meta": layout["meta"] | {"bare": True}},
+        "layout": layout | {"shapes": shapes, "images": [], "meta": layout["meta"] | {"bare": True}},
     }
+
+
+def _path_views(figure: Figure, names: list[str], panels: Sequence[Panel]) -> list[dict[str, Any]]:
+    view: dict[str, Any]
+    if leads := leads_of(names):
+        order = sorted(range(len(names)), key=leads.times.__getitem__)
+        transforms = [panels[0].picture.transforms[j] for j in order]
+        view = {"kind": "fan", "outputs": order, "times": sorted(leads.times), "transforms": transforms}
+    else:
+        track = track_of(names)
+        assert track
+        starts = ([trace["x"][0], trace["y"][0]] for trace in figure["data"] if trace.get("name") == "start")
+        view = {"kind": "tracks", "outputs": [], "start": next(starts, None), **track._asdict()}
+    return [
+        view | {"panel": i, "axes": [f"xaxis{suffix(i)}", f"yaxis{suffix(i)}"]} for i in range(len(panels))
+    ]
 
 
 def _views(

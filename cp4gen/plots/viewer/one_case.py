@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from cp4gen._arrays import Floats
-from cp4gen._words import counted
 from cp4gen.forecasts import outcomes_of
 from cp4gen.geometry.pictures import bands_of, picture_of
 from cp4gen.plots import theme
-from cp4gen.plots.bands import Along
+from cp4gen.plots.one_case import case_sets, place_along
 from cp4gen.plots.panel import Panel
-from cp4gen.plots.sets import draw_sets
-from cp4gen.plots.theme import Figure, number
+from cp4gen.plots.sizes import is_placed, set_in_words
+from cp4gen.plots.theme import Figure
 from cp4gen.plots.viewer.ahead import banded, family_of, stamp
 from cp4gen.plots.viewer.figures import live_sets
 from cp4gen.plots.viewer.what_if import Case
@@ -21,23 +20,19 @@ def case_figure(
     study: Study, case: Case, outputs: Sequence[int], along: tuple[str, Floats] | None, rival: bool = True
 ) -> Figure:
     shadow = f" (shadow of the {study.dimensions}-d set)" if len(outputs) < study.dimensions else ""
-    word = theme.size_word(study.parts.space.transforms)
-    title = f"{'<b>What if</b>' if case.edited else 'This case'}: {word} {{size}}, {{pieces}}{shadow}"
+    names, whose = [study.data.outputs[j] for j in outputs], "<b>What if</b>" if case.edited else "This case"
     panels = []
     for each in (study, study.pcp) if rival else (study,):
-        nested = case.fit(each) if case.edited else each.nested()[case.index]
-        one = nested.at(each.threshold)
-        value, error = float(one.volume()[0]), float(one.volume_error()[0])
-        size = number(value) + (f" ± {float(f'{error:.1g}'):g}" if error > 1e-4 * value else "")
-        heading = title.format(size=size, pieces=counted(int(one.complexity()[0]), "piece"))
+        nested = case.fit(each) if case.edited else each.case_fit(case.index)
         picture = picture_of(nested, each.threshold, case.members, case.outcome, outputs)
+        heading = f"{whose}: {set_in_words(nested.at(each.threshold), picture, names)}{shadow}"
         bands = along and bands_of(each.nested(), each.threshold, along[1], outcomes_of(study.test))
         panels.append(Panel(picture, each.method.name, heading, bands))
-    here = along and Along(along[0], float(along[1][case.index]))
-    units = None if study.scale is None else [study.scale[j] for j in outputs]
-    figure = draw_sets(panels, [study.data.outputs[j] for j in outputs], units=units, along=here)
+    size = f"{theme.size_word(study.parts.space.transforms)} {{size}}"
+    title = f"{whose}: {size}{' km²' if is_placed(study) else ''}, {{pieces}}{shadow}"
+    figure = case_sets(study, case.index, panels, outputs, along)
     laid = along and {
-        "here": float(along[1][case.index]),
+        "here": place_along(study, case.index, along[0]),
         "x": along[1][study.fits.measured_cases()[banded(study)]].astype(float),
     }
     return live_sets(

@@ -71,7 +71,7 @@ def _fit(nested: NestedSets, rows: Ints, outcome: Floats) -> Payload:
     shared = {
         "d": d,
         "limits": None if working.limits is None else working.limits.ravel(),
-        "score": float(nested.score(outcome[None])[0]),
+        "score": float(nested.score(outcome[None])[0]) if np.isfinite(outcome).all() else np.inf,
     }
     if isinstance(working, Boxes):
         corners, none = np.concatenate([working.low[0], working.high[0]]), np.empty(0)

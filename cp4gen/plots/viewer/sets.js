@@ -4,6 +4,7 @@ import { plotly } from "./chart.js";
 import { complexity, regionAt } from "./geometry.js";
 import { Layer } from "./layer.js";
 import { isCovered } from "./marks.js";
+import { drawFan, drawTracks } from "./paths.js";
 import { drawBands, drawLine, linePlaces } from "./sets1d.js";
 import { drawPlane, planePlaces } from "./sets2d.js";
 import { drawSpace } from "./sets3d.js";
@@ -151,6 +152,8 @@ export function drawSets(plot, scenes, { unit, metered, bands, panels }) {
       if (view.kind === "line") drawLine(layer, view, scene, metered);
       else if (view.kind === "plane") drawPlane(layer, view, scene);
       else if (view.kind === "space") drawSpace(layer, view, scene);
+      else if (view.kind === "fan") drawFan(layer, view, scene);
+      else if (view.kind === "tracks") drawTracks(layer, view, scene);
       else if (bands && panels) drawBands(layer, view, scene, bands, panels[view.panel]);
       if (metered && view.draggable && scene.outcome) meter(layer, placesOf(plot, view).axes, scene);
     }

@@ -27,7 +27,7 @@ export function planePlaces(plot, { axes, outputs: [i, j] }) {
  * @param {Axis} across
  * @param {Axis} up
  */
-function ellipse({ centre, axes }, across, up) {
+export function ellipse({ centre, axes }, across, up) {
   const [sx, sy] = [
     across.length / (across.range[1] - across.range[0]),
     -up.length / (up.range[1] - up.range[0]),
@@ -54,7 +54,7 @@ function ellipse({ centre, axes }, across, up) {
  * @param {Axis} up
  * @param {number} [margin]
  */
-function rectangle([xs, ys], across, up, margin = 0) {
+export function rectangle([xs, ys], across, up, margin = 0) {
   const [left, right, bottom, top] = [...xs.map(across.to), ...ys.map(up.to)].map(tame);
   const path = new Path2D();
   path.rect(left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin);

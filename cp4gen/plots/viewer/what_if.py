@@ -10,6 +10,7 @@ import numpy as np
 from cp4gen._arrays import Floats, complete_members
 from cp4gen.errors import InputError
 from cp4gen.forecasts import outcomes_of
+from cp4gen.geometry.outputs import is_joint
 from cp4gen.sets import NestedSets
 from cp4gen.sets.transforms import to_data, to_working
 from cp4gen.study.study import Study
@@ -22,7 +23,10 @@ _MOST_ADDED = 200
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Case:
-    """`index` counts from 0. The members (M, d) and the outcome (d,) are in the data's units."""
+    """`index` counts from 0. The members (M, d) and the outcome (d,) are in the data's units.
+
+    The outcome is NaN until it is known.
+    """
 
     index: int
     members: Floats
@@ -32,7 +36,11 @@ class Case:
     @classmethod
     def of(cls, study: Study, index: int, edits: Edits | None = None) -> "Case":
         """The study itself stays as it is."""
-        members, outcome = study.test.ensembles[index], outcomes_of(study.test)[index]
+        one = study.parts.case(index)
+        members, outcome = (
+            one.ensembles[0],
+            outcomes_of(one)[0] if len(one.observed()) else np.full(study.dimensions, np.nan),
+        )
         if not edits:
             return cls(index, members, outcome)
         transforms, d = study.parts.space.transforms, len(outcome)
@@ -59,6 +67,11 @@ class Case:
 
     def fit(self, study: Study) -> NestedSets:
         return study.method.fit(self.members[None])
+
+
+def can_edit(study: Study) -> bool:
+    """Points can be dragged where the picture's axes are the outputs."""
+    return study.dimensions <= 2 and not is_joint(study.data.outputs)
 
 
 def written(edits: Edits) -> str:

@@ -6,6 +6,7 @@ from cp4gen.calibration.ranks import cases_needed
 from cp4gen.fitters import FITTERS
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.frontier import draw_frontier
+from cp4gen.plots.sizes import in_unit, size_unit
 from cp4gen.plots.summary import family_name
 from cp4gen.plots.viewer.figures import live
 from cp4gen.study.repeats import oracle_volume
@@ -16,7 +17,7 @@ from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import sweeps
 from cp4gen.ui.widgets.chart import chart
 from cp4gen.ui.widgets.controls import LINKED, switch
-from cp4gen.ui.widgets.text import aside, size_word
+from cp4gen.ui.widgets.text import aside
 
 BY_K, BY_COMPLEXITY, BY_NUGGET = "By K", "By complexity", "By nugget"
 
@@ -84,9 +85,11 @@ def _curves(study: Study, drawn: list[tuple[str, Study]]) -> tuple[list[Curve], 
 
 
 def _draw(study: Study, curves: list[Curve], view: str, height: int | str) -> None:
-    pcp = Level("PCP", "PCP", study.pcp.measure())
+    unit, size = size_unit(study)
+    pcp = Level("PCP", "PCP", in_unit(study.pcp.measure(), unit))
+    curves = [curve._replace(rows=[in_unit(row, unit) for row in curve.rows]) for curve in curves]
     if view == BY_K:
-        figure = draw_curves(curves, [pcp], study.k, study.members, study.alpha, size_word(study))
+        figure = draw_curves(curves, [pcp], study.k, study.members, study.alpha, size)
         chart(
             live(figure, study),
             "against-k",
@@ -96,7 +99,7 @@ def _draw(study: Study, curves: list[Curve], view: str, height: int | str) -> No
         )
     else:
         oracle = oracle_volume(study.fits, visitor().dataset.generator, study.alpha)
-        figure = draw_frontier(curves, pcp, oracle, study.k, study.members, size_word(study))
+        figure = draw_frontier(curves, pcp, oracle and unit * oracle, study.k, study.members, size)
         chart(
             live(figure, study),
             "frontier",

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cp4gen.errors import InputError
 from cp4gen.plots.viewer.ahead import stamp
-from cp4gen.plots.viewer.what_if import Case, Edits, parsed, written
+from cp4gen.plots.viewer.what_if import Case, Edits, can_edit, parsed, written
 from cp4gen.study.study import Study
 from cp4gen.ui.widgets import component
 from cp4gen.ui.widgets.controls import unseen
@@ -23,7 +23,7 @@ def is_on(study: Study, index: int) -> bool:
 
 
 def button(study: Study, index: int) -> None:
-    if study.dimensions <= 2:
+    if can_edit(study):
         on = is_on(study, index)
         text = "" if on else _owner(study, index)
         st.button(
@@ -42,7 +42,7 @@ def case(study: Study, index: int) -> Case:
         if st.session_state.get(_KEY) and not is_on(study, index):
             _keep("")
         text = unseen(_KEY)
-        on = study.dimensions <= 2 and text.startswith(owner)
+        on = can_edit(study) and text.startswith(owner)
         try:
             if on:
                 shown = Case.of(study, index, found := parsed(text.removeprefix(owner)))

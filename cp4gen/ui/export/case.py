@@ -11,15 +11,18 @@ from cp4gen._words import counted
 from cp4gen.errors import InputError
 from cp4gen.export.prediction import Prediction
 from cp4gen.export.tables import sets_table
+from cp4gen.forecasts import Forecasts
 from cp4gen.geometry.pictures import picture_of
 from cp4gen.methods.wrapping import core_of
 from cp4gen.plots import theme
+from cp4gen.plots.maps import surroundings
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.point import draw_with_point
+from cp4gen.plots.sizes import set_in_words
 from cp4gen.plots.theme import Figure, number
 from cp4gen.sets.transforms import units_name
 from cp4gen.ui.export.job import Job
-from cp4gen.ui.widgets import one_case
+from cp4gen.ui.widgets import find_case, one_case
 from cp4gen.ui.widgets.chart import chart
 from cp4gen.ui.widgets.tables import telling_labels
 from cp4gen.ui.widgets.text import aside, lead, literal, notice
@@ -32,17 +35,20 @@ def show(job: Job) -> None:
     with one_case.bar():
         case = one_case.case_number(len(job.cases.data), "export_case")
         st.markdown(f"of {len(job.cases.data):,}", width="content")
+        rows = np.arange(len(job.cases.data))
+        find_case.button(job.study.fits, job.cases.data, rows, np.empty(0, dtype=bool), "export_case")
         one = job.predict(case, case + 1)
-        aside(", ".join(f"{name} {value}"[:40] for name, value in labels.iloc[case].items()))
+        aside(one_case.in_words(labels.iloc[case]))
         outputs = one_case.choose_outputs(one.data.outputs)
     with headline:
         lead(sentence(one), "The promise is for all outputs at once." if one.data.outputs[1:] else "")
     picture = st.container()
     point = _typed_point(one)
     with picture:
-        view = job.cases.data.digest, tuple(outputs), case if len(outputs) < 3 else None, point is None
+        solid = one_case.is_solid(one.data.outputs, outputs)
+        view = job.cases.data.digest, tuple(outputs), None if solid else case, point is None
         chart(
-            figure(one, outputs, point),
+            figure(one, outputs, point, job.cases.data),
             "new-set",
             "max(280px, 100vh - 560px)",
             label="The case's set",
@@ -83,19 +89,20 @@ def sentence(one: Prediction) -> str:
     return f"This case's set spans {told}{'; and so on' if names[_MOST_TOLD:] else ''}."
 
 
-def figure(one: Prediction, outputs: list[int], point: Floats | None = None) -> Figure:
-    """The first case's set."""
+def figure(
+    one: Prediction, outputs: list[int], point: Floats | None = None, among: Forecasts | None = None
+) -> Figure:
+    """The first case's set. On a map, the places of the cases that it is `among` lie behind it."""
     data, method, sets = one.data, one.predictor.method, one.sets
     outcome = None if data.observations is None else data.observations[0]
     picture = picture_of(one.nested, float(one.thresholds[0]), data.ensembles[0], outcome, outputs)
-    size = f"{theme.size_word(one.transforms)} {number(sets.volume()[0])}"
-    size += f", {counted(int(sets.complexity()[0]), 'piece')}"
+    names = [data.outputs[j] for j in outputs]
+    size = set_in_words(sets[0], picture, names)
     shadow = f" (shadow of the {len(data.outputs)}-d set)" if len(outputs) < len(data.outputs) else ""
     panel = Panel(picture, method.name, f"<b>{theme.escaped(method.name)}</b>: {size}{shadow}")
-    scale, names = getattr(core_of(method), "scale", None), [data.outputs[j] for j in outputs]
-    return draw_with_point(
-        panel, names, scale and [scale[j] for j in outputs], None if point is None else point[outputs]
-    )
+    scale, typed = getattr(core_of(method), "scale", None), None if point is None else point[outputs]
+    around = surroundings(data if among is None else among, data, outputs)
+    return draw_with_point(panel, names, scale and [scale[j] for j in outputs], typed, around)
 
 
 def _range(low: float, high: float) -> str:

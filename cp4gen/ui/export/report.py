@@ -4,6 +4,7 @@ import pandas as pd
 
 from cp4gen._words import counted
 from cp4gen.export.report import Section, report_html
+from cp4gen.geometry.outputs import is_joint, usual_outputs
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.summary import Figures, against_pcp, family_name
 from cp4gen.plots.theme import percent
@@ -19,7 +20,8 @@ Rows = list[dict[str, float]]
 def report(job: Job, study: Study, title: str, rows: Rows, code: str) -> str:
     """`rows` is the study's sweep, which is empty where the data cannot calibrate."""
     predictor, first = job.predictor, job.predict(0, PREVIEWED)
-    outputs = list(range(min(len(first.data.outputs), 2)))
+    names = first.data.outputs
+    outputs = usual_outputs(names) if is_joint(names) else usual_outputs(names)[:2]
     promise = [f"{predictor.method.name}. {predictor.guarantee}", case.working_units(first)]
     listed = (
         f"Each output's lowest and highest value, for {len(first.data):,} of {len(job.cases.data):,} cases."
@@ -29,7 +31,11 @@ def report(job: Job, study: Study, title: str, rows: Rows, code: str) -> str:
         Section("The calibration", promise),
         _data(study, title),
         *(_measured(study, title, rows) if rows else []),
-        Section("The first case", [case.sentence(first)], case.figure(job.predict(0, 1), outputs)),
+        Section(
+            "The first case",
+            [case.sentence(first)],
+            case.figure(job.predict(0, 1), outputs, among=job.cases.data),
+        ),
         Section(
             "The sets' bounds",
             [listed],

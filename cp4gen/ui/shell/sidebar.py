@@ -15,7 +15,7 @@ from cp4gen.study.recipe import Recipe
 from cp4gen.study.study import Study
 from cp4gen.ui.shell import live, sources, tuning, units
 from cp4gen.ui.shell.visitor import visitor
-from cp4gen.ui.widgets.controls import LINKED, keep_within
+from cp4gen.ui.widgets.controls import LINKED, keep_within, menu
 from cp4gen.ui.widgets.text import aside, notice
 
 AT_RANDOM, IN_TIME, BY_GROUPS = SPLITS = "At random", "In time order", "By whole groups"
@@ -44,7 +44,7 @@ def sidebar() -> None:
         dials, folded = st.container(), st.expander("Split, scale and nugget")
         dataset = sources.choose(top, dials)
         with folded:
-            splitting = _splitting(dataset.data, problems)
+            splitting = _splitting(dataset.data, dataset.groups, problems)
             space = units.settings(units.choose(dataset), dataset.data.outputs)
             hint = "Measure each output in its spread on the tuning cases, for every method alike."
             scale = st.toggle("Scale the outputs", True, key="scale", help=hint, **LINKED)
@@ -154,9 +154,9 @@ def _method_controls(members: int, winner: tuning.Winner | None) -> tuple[int, s
     return min(k, members), fitter, round(alpha, 4)
 
 
-def _splitting(data: Forecasts, problems: list[str]) -> dict[str, Any]:
-    how = st.selectbox("Split the cases", SPLITS, key="split", **LINKED)
-    columns = list(dict.fromkeys([*data.labels, *data.features]))
+def _splitting(data: Forecasts, groups: str | None, problems: list[str]) -> dict[str, Any]:
+    how = menu("Split the cases", SPLITS[::-1] if groups else SPLITS, "split")
+    columns = list(dict.fromkeys([*([groups] if groups else []), *data.labels, *data.features]))
     by: dict[str, Any] = {}
     if how == IN_TIME:
         dates = [name for name in columns if "date" in name.lower() or "time" in name.lower()]

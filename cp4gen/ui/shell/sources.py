@@ -10,7 +10,8 @@ from cp4gen.datasets.generators import GENERATORS, generate, generator_of
 from cp4gen.datasets.samples import SAMPLES, read_sample
 from cp4gen.forecasts import Forecasts
 from cp4gen.study.store import remembered
-from cp4gen.ui.shell import drawing, upload
+from cp4gen.ui.shell import data_menu, drawing, upload
+from cp4gen.ui.shell.data_menu import Entry
 from cp4gen.ui.shell.dataset import UPLOADED, Dataset
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets.controls import LINKED
@@ -18,6 +19,12 @@ from cp4gen.ui.widgets.text import aside, notice
 
 GENERATOR_TITLES = {each.label: name for name, each in GENERATORS.items()}
 _SAMPLE_TITLES = {each.title: name for name, each in SAMPLES.items()}
+_OWN = "Your own"
+_ENTRIES = [
+    *(Entry(each.section, each.title, each.shows) for each in SAMPLES.values()),
+    *(Entry(each.section, each.label, each.shows) for each in GENERATORS.values()),
+    Entry(_OWN, drawing.TITLE, "Sketch a shape, and see what K it needs."),
+]
 DEFAULT = "Modes (2-d)"
 _MOST_CASES, _MOST_MEMBERS, _MOST_VALUES = 100_000, 2000, 15_000_000
 
@@ -25,10 +32,10 @@ _MOST_CASES, _MOST_MEMBERS, _MOST_VALUES = 100_000, 2000, 15_000_000
 def choose(top: DeltaGenerator, below: DeltaGenerator) -> Dataset:
     """The menu and uploader go in `top`, and a generator's dials in `below`."""
     own = visitor().uploaded
-    titles = [*GENERATOR_TITLES, drawing.TITLE, *_SAMPLE_TITLES, *([UPLOADED] if own else [])]
+    entries = [*_ENTRIES, *([Entry(_OWN, UPLOADED, "The file that you uploaded.")] if own else [])]
     orphaned = own is None and st.query_params.get("data") == UPLOADED
     with top:
-        title = st.selectbox("Data", titles, titles.index(DEFAULT), key="data", **LINKED)
+        title = data_menu.choose(entries, DEFAULT).title
         name = drawing.generator() if title == drawing.TITLE else GENERATOR_TITLES.get(title)
         upload.uploader()
     if name:
@@ -47,7 +54,8 @@ def choose(top: DeltaGenerator, below: DeltaGenerator) -> Dataset:
 
 def _sample(title: str) -> Dataset:
     name = _SAMPLE_TITLES[title]
-    return Dataset(title, read_sample(name), f"data = cp4gen.read_sample({name!r})", origin=title)
+    code = f"data = cp4gen.read_sample({name!r})"
+    return Dataset(title, read_sample(name), code, origin=title, groups=SAMPLES[name].split_groups)
 
 
 def _generated(title: str, name: str) -> Dataset:

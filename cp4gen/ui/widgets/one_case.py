@@ -1,33 +1,44 @@
 """One case at a time: the controls that pick it, and its sets side by side."""
 
+import re
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cp4gen._arrays import Floats, Ints
-from cp4gen._words import counted
 from cp4gen.forecasts import outcomes_of
+from cp4gen.geometry.outputs import is_joint, places_in, usual_outputs
 from cp4gen.geometry.pictures import bands_of
-from cp4gen.plots.bands import Along
+from cp4gen.plots.one_case import case_sets
 from cp4gen.plots.panel import Panel
-from cp4gen.plots.sets import draw_sets
-from cp4gen.plots.theme import Figure, number
-from cp4gen.sets import PredictionSets
+from cp4gen.plots.sizes import set_in_words
+from cp4gen.plots.theme import Figure
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
+from cp4gen.ui.widgets import find_case
 from cp4gen.ui.widgets.controls import LINKED, keep_within
 from cp4gen.ui.widgets.tables import telling_labels
-from cp4gen.ui.widgets.text import aside, size_word
+from cp4gen.ui.widgets.text import aside
 
 _MEAN = "ensemble mean"
+_PARTS = {
+    "test": "",
+    "new": "No outcome yet. ",
+    "calibration": "Calibration case. ",
+    "tuning": "Tuning case. ",
+}
 
 
 class Shown(NamedTuple):
-    """A test case counting from 0, the outputs drawn, and in 1-d what all the cases are laid out along."""
+    """A case counting from 0, the outputs drawn, and in 1-d what the test cases are laid out along.
+
+    Numbers past the test cases are those of `Parts.numbering`.
+    """
 
     case: int
     outputs: list[int]
@@ -35,7 +46,7 @@ class Shown(NamedTuple):
 
     def viewpoint(self, study: Study) -> Hashable:
         """A zoom belongs to one case; the 3-d camera suits them all."""
-        case = self.case if len(self.outputs) < 3 else None
+        case = None if is_solid(study.data.outputs, self.outputs) else self.case
         return study.parts.key, tuple(self.outputs), case, self.along and self.along[0]
 
 
@@ -44,17 +55,26 @@ def bar() -> DeltaGenerator:
 
 
 def choose(study: Study, banded: bool = True) -> Shown:
-    """Step through the test cases, or jump by the study's sets. Call it inside `bar`."""
-    test = study.test
-    case = case_number(len(test))
-    misses = np.flatnonzero(~study.covered)
-    st.button("Random", on_click=_go_anywhere, args=(len(test),))
-    next_button("Next miss", misses)
+    """Step through the cases, find one, or jump by the test cases' sets. Call it inside `bar`."""
+    parts = study.parts
+    case = case_number(len(parts.data))
+    find_case.button(study.fits, parts.data, parts.numbering, study.covered)
+    st.button("Random", on_click=_go_anywhere, args=(len(study.test),))
+    next_button("Next miss", np.flatnonzero(~study.covered))
     st.button("Largest set", on_click=_go_to_largest, args=(study,))
-    labels = telling_labels(study.fits, test)
-    aside(", ".join(f"{name} {value}" for name, value in labels.iloc[case].items()))
-    outputs = choose_outputs(test.outputs)
+    labels = telling_labels(study.fits, parts.data).iloc[parts.numbering[case]]
+    aside(_PARTS[parts.part_of(case)] + in_words(labels))
+    outputs = choose_outputs(parts.data.outputs)
     return Shown(case, outputs, _choose_along(study) if banded and study.dimensions == 1 else None)
+
+
+def in_words(labels: "pd.Series[Any]") -> str:
+    """A case's labels. A word or a date speaks for itself, but a number needs its label's name."""
+    values = {name: str(value)[:40] for name, value in labels.dropna().items()}
+    told = (
+        f"{name} {value}" if len(value) < 4 or value.isdigit() else value for name, value in values.items()
+    )
+    return ", ".join(re.sub(r"(?<=\d{4}-\d\d-\d\d)T", " ", each) for each in told)
 
 
 def case_number(n: int, key: str = "case") -> int:
@@ -68,59 +88,55 @@ def next_button(label: str, cases: Ints) -> None:
     """Go to the next of these ascending cases, and from the last to the first."""
 
     def go() -> None:
-        st.session_state["case"] = (
-            int(cases[np.searchsorted(cases, st.session_state["case"]) % len(cases)]) + 1
-        )
+        after = np.searchsorted(cases, st.session_state["case"])
+        st.session_state["case"] = int(cases[after % len(cases)]) + 1
 
     st.button(label, on_click=go, disabled=not cases.size)
 
 
 def choose_outputs(names: Sequence[str]) -> list[int]:
-    """The outputs to draw. Above three, the viewer picks two or three to see the sets' shadows on."""
-    if len(names) <= 3:
-        return list(range(len(names)))
+    """The outputs to draw. Unless they simply fill the axes, the viewer can pick some to see shadows on."""
+    usual = usual_outputs(names)
+    if len(names) < 3 or (len(names) == 3 and not is_joint(names) and not places_in(names)):
+        return usual
     with st.popover("Outputs"):
         chosen = st.multiselect(
-            "Draw shadows on", names, names[:2], max_selections=3, key="outputs", **LINKED
+            "Draw shadows on",
+            names,
+            max_selections=min(3, len(names) - 1),
+            placeholder="All together" if len(usual) == len(names) else ", ".join(names[j] for j in usual),
+            key="outputs",
+            **LINKED,
         )
-    return [names.index(name) for name in list(dict.fromkeys([*chosen, *names]))[: max(2, len(chosen))]]
+    picked = list(dict.fromkeys([*chosen, *names]))[: max(2, len(chosen))]
+    picked = picked[::-1] if places_in(picked) == [(1, 0)] and len(picked) == 2 else picked
+    return [names.index(name) for name in picked] if chosen else usual
+
+
+def is_solid(names: Sequence[str], outputs: Sequence[int]) -> bool:
+    """Whether these outputs are drawn in 3-d."""
+    return len(outputs) == 3 and not (len(names) == 3 and is_joint(names))
 
 
 def panel(study: Study, shown: Shown, name: str, before: str, after: str = "") -> Panel:
     """The study's set, titled with its size between two phrases. `name` picks the colour."""
-    nested, threshold = study.nested(), study.threshold
-    title = before + size(study, nested[shown.case].at(threshold)) + after
-    bands = shown.along and bands_of(nested, threshold, shown.along[1], outcomes_of(study.test))
-    return Panel(study.picture(shown.case, shown.outputs), name, title, bands)
+    picture, threshold = study.picture(shown.case, shown.outputs), study.threshold
+    names = [study.data.outputs[j] for j in shown.outputs]
+    title = before + set_in_words(study.case_fit(shown.case).at(threshold), picture, names) + after
+    bands = shown.along and bands_of(study.nested(), threshold, shown.along[1], outcomes_of(study.test))
+    return Panel(picture, name, title, bands)
 
 
 def figure(study: Study, shown: Shown, panels: Sequence[Panel]) -> Figure:
-    case, outputs, along = shown
-    here = along and Along(along[0], float(along[1][case]))
-    return draw_sets(
-        panels, [study.data.outputs[j] for j in outputs], units=units(study, outputs), along=here
-    )
-
-
-def units(study: Study, outputs: Sequence[int]) -> list[float] | None:
-    """The outputs' units for drawing, in which balls are round."""
-    return None if study.scale is None else [study.scale[j] for j in outputs]
+    return case_sets(study, shown.case, panels, shown.outputs, shown.along)
 
 
 def shadow(study: Study, shown: Shown) -> str:
     return f" (shadow of the {study.dimensions}-d set)" if len(shown.outputs) < study.dimensions else ""
 
 
-def size(study: Study, one: PredictionSets) -> str:
-    value, error = float(one.volume()[0]), float(one.volume_error()[0])
-    # A smaller error cannot move the three digits that are shown.
-    volume = number(value) + (f" ± {float(f'{error:.1g}'):g}" if error > 1e-4 * value else "")
-    return f"{size_word(study)} {volume}, {counted(int(one.complexity()[0]), 'piece')}"
-
-
 def _choose_along(study: Study) -> tuple[str, Floats]:
-    test = study.test
-    features = test.features
+    features = study.test.features
     options = list(dict.fromkeys([*(["x"] if "x" in features else []), _MEAN, *features]))
     name = st.selectbox("Along", options, key="along", width=195, **LINKED)
     if name in features:

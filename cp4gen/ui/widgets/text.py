@@ -11,12 +11,14 @@ import streamlit as st
 from cp4gen.plots import theme
 from cp4gen.plots.cards import Card, cards_html, lead_html
 from cp4gen.plots.cards import Stat as Stat
+from cp4gen.plots.sizes import is_placed
 from cp4gen.study.study import Study
 
 
 def size_word(study: Study) -> str:
-    """Length, area or volume, saying so where it is in working units."""
-    return theme.size_word(study.parts.space.transforms)
+    """Length, area or volume, saying so where it is in working units or in degrees."""
+    word = theme.size_word(study.parts.space.transforms)
+    return f"{word} in square degrees" if is_placed(study) else word
 
 
 @contextmanager

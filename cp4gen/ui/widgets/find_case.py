@@ -1,0 +1,83 @@
+"""Choose a case by its labels, or by clicking it among all the cases."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cp4gen._arrays import Bools, Ints
+from cp4gen._words import counted
+from cp4gen.evaluation.diagnostics.strata import time_columns
+from cp4gen.forecasts import Forecasts
+from cp4gen.plots.cases import Spread, draw_cases, spread_of
+from cp4gen.sets.transforms import Transforms
+from cp4gen.study.fits import Fits
+from cp4gen.study.store import kept
+from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.tables import telling_labels
+from cp4gen.ui.widgets.text import aside, literal
+
+_MOST_OPTIONS = 3000
+
+
+def button(fits: Fits, data: Forecasts, order: Ints, covered: Bools, key: str = "case") -> None:
+    """Sets the control `key`. Case i is row `order[i]`, and the first are test cases, `covered` or not."""
+    popover = st.popover("Find", key=f"find-{key}", on_change="rerun")
+    if not popover.open:
+        return
+
+    def go(number: int, _: object) -> None:
+        st.session_state.update({key: int(number), f"find-{key}": False})
+
+    with popover, st.container(width=620):
+        wanted = _by_labels(_labels(fits, data).iloc[order], _dates(fits, data), order, key)
+        spread = _spread(fits, data, fits.parts.space.transforms if data is fits.parts.data else None)
+        figure = draw_cases(spread, order, covered, wanted, st.session_state[key] - 1)
+        chart(figure, "cases", "min(340px, 42vh)", label="All the cases", view=data.digest, on_click=go)
+        aside(f"{counted(int(wanted.sum()), 'case')}. Click one to see its set.")
+
+
+def _by_labels(labels: pd.DataFrame, dates: list[str], order: Ints, key: str) -> Bools:
+    """A menu for each label, which offers what the others leave. Returns the cases that fit them all."""
+
+    def fitting(but: str | None = None) -> Bools:
+        fits = np.ones(len(labels), dtype=bool)
+        for name in labels.columns:
+            value = st.session_state.get(f"find-label-{name}")
+            if name != but and value is not None and (same := (labels[name] == value).to_numpy()).any():
+                fits &= same
+        return fits
+
+    def jump() -> None:
+        found = np.flatnonzero(fitting())
+        if found.size and st.session_state[key] not in found + 1:
+            st.session_state[key] = int(found[order[found].argmin()]) + 1
+
+    with st.container(horizontal=True):
+        for name in labels.columns:
+            values = sorted(labels[name][fitting(name)].unique(), reverse=name in dates)
+            if labels[name].nunique() > 1 and len(values) <= _MOST_OPTIONS:
+                st.selectbox(
+                    name if name.isalnum() else literal(name),
+                    values,
+                    None,
+                    key=f"find-label-{name}",
+                    placeholder="Any; newest first" if name in dates else "Any",
+                    on_change=jump,
+                    width=190,
+                )
+    return fitting()
+
+
+@kept
+def _labels(fits: Fits, data: Forecasts) -> pd.DataFrame:
+    return telling_labels(fits, data).astype(str).fillna("")
+
+
+@kept
+def _dates(_: Fits, data: Forecasts) -> list[str]:
+    return time_columns(data)
+
+
+@kept
+def _spread(_: Fits, data: Forecasts, transforms: Transforms | None) -> Spread:
+    return spread_of(data, transforms or (None,) * len(data.outputs))

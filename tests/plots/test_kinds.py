@@ -123,9 +123,17 @@ def test_the_stipple_puts_a_place_where_it_is():
 
 @pytest.mark.parametrize(
     ("place", "span", "land"),
-    [((2.35, 48.85), 9, True), ((-30, 30), 9, False), ((262, 39), 9, True), ((178, -17.8), 9, True),
-     ((-175, 67), 9, True), ((0, -80), 9, True), ((-73.965, 40.78), 0.2, True), ((-74.03, 40.68), 0.2, False)],
-)  # fmt: skip
+    [
+        ((2.35, 48.85), 9, True),
+        ((-30, 30), 9, False),
+        ((262, 39), 9, True),
+        ((178, -17.8), 9, True),
+        ((-175, 67), 9, True),
+        ((0, -80), 9, True),
+        ((-73.965, 40.78), 0.2, True),
+        ((-74.03, 40.68), 0.2, False),
+    ],
+)
 def test_land_is_where_it_should_be_in_either_convention_of_longitude(place, span, land):
     view = np.array(place)[:, None] + span * np.array([-0.5, 0.5])
     shores = [shapely.Polygon(shore.points) for shore in shores_within(view, view)]

@@ -46,7 +46,8 @@ def case_unit(study: Study, members: Floats) -> float:
     """The factor by which the volume of a case with these members (M, d) is shown."""
     if not is_placed(study):
         return 1.0
-    return float(km_a_degree(np.nanmean(members[:, places_in(study.data.outputs)[0][1]])).prod())
+    ((_, latitude),) = places_in(study.data.outputs)
+    return float(km_a_degree(float(np.nanmean(members[:, latitude]))).prod())
 
 
 def in_unit(row: Mapping[str, float], unit: float) -> dict[str, float]:

@@ -10,10 +10,13 @@ def test_every_selector_matches_something(visit):
     )
     groups = [group for group in re.findall(r"([^{}]+)\{", rules) if "@" not in group]
     selectors = [
-        each.strip().removesuffix("::after") for group in groups for each in re.split(r",(?![^(]*\))", group)
+        re.sub("::(after|before)$", "", each.replace("> ::", "> *::").strip())
+        for group in groups
+        for each in re.split(r",(?![^(]*\))", group)
     ]
     assert len(selectors) > 5
     for link in "/?data=Moons+(1-d)&cases=100&members=5", "/learn?present=true", "/export?cases=100":
-        page = visit(link).page
+        tab = visit(link)
+        page = (tab.click("Moons (1-d)") if "Moons" in link else tab).page  # opens the data menu
         selectors = [selector for selector in selectors if not page.locator(selector).count()]
     assert selectors == []

@@ -21,7 +21,7 @@ from cp4gen.evaluation.sweep import sweep_k
 from cp4gen.export.explorer import explorer
 from cp4gen.export.writing import write_sets
 from cp4gen.forecasts import Forecasts
-from cp4gen.formats import read, read_table
+from cp4gen.layouts import read, read_table
 from cp4gen.methods import CP2PCP, HDPCP, PCP, Bounded, Box, CP4Gen, Mahalanobis, Transformed, correct_bias
 from cp4gen.methods.bias import BiasCorrected
 from cp4gen.plots.viewer.page import Page

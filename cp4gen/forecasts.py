@@ -274,6 +274,8 @@ def time_order(data: Forecasts, column: str | bool) -> Ints:
     times: pd.Series[Any] = pd.to_numeric(values, errors="coerce")
     if times.isna().any() or values.isna().any():
         times = pd.to_datetime(values, format="ISO8601", errors="coerce", utc=True)
+    if times.isna().any() and values.astype("str").str.match(r"\d{4}-\d\d-\d\d").all():
+        times = values  # a climate model's calendar can have a 30 February
     if times.isna().any():
         raise InputError(
             f"Column {column} cannot order the cases: it holds {values[times.isna()].iloc[0]!r}. "

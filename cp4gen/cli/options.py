@@ -10,9 +10,9 @@ from cp4gen.cli.terminal import say
 from cp4gen.errors import InputError
 from cp4gen.evaluation.data_checks import findings
 from cp4gen.forecasts import Forecasts
-from cp4gen.formats import read
-from cp4gen.formats.layout import LAYOUTS
-from cp4gen.formats.typed import from_text
+from cp4gen.layouts import read
+from cp4gen.layouts.layout import LAYOUTS
+from cp4gen.layouts.as_text import from_text
 from cp4gen.methods.space import Space
 from cp4gen.study.recipe import Recipe, space_of
 

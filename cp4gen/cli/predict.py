@@ -11,7 +11,7 @@ from cp4gen.cli.options import FILE, read_file, reading_options, warn_of
 from cp4gen.export import prediction
 from cp4gen.export.tables import ROWS, sets_table
 from cp4gen.export.writing import sets_text
-from cp4gen.formats import read_to_predict
+from cp4gen.layouts import read_to_predict
 
 
 @click.command()

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from cp4gen._arrays import Floats, as_count, as_floats, as_outcomes, as_share
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
-from cp4gen.formats.limits import check_shape
+from cp4gen.files.limits import check_shape
 
 # A text input with more values than this names rows; it does not describe them.
 MOST_CATEGORIES = 50

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cp4gen._app_folder import APP_FOLDER
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
-from cp4gen.formats import read
+from cp4gen.layouts import read
 
 
 class Sample(NamedTuple):

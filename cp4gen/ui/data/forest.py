@@ -8,7 +8,7 @@ import streamlit as st
 
 from cp4gen.datasets.forest import usable_inputs
 from cp4gen.errors import InputError
-from cp4gen.formats import Layout, names, read_table
+from cp4gen.layouts import Layout, names, read_table
 from cp4gen.study.store import remembered
 from cp4gen.ui.data import mapping
 from cp4gen.ui.data.mapping import FileKey

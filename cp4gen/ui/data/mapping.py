@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from cp4gen.errors import InputError
-from cp4gen.formats import Contents, Layout, contents
-from cp4gen.formats.families import numbered_families
-from cp4gen.formats.layout import LAYOUTS
-from cp4gen.formats.typed import as_text, from_text
+from cp4gen.layouts import Contents, Layout, contents
+from cp4gen.layouts.families import numbered_families
+from cp4gen.layouts.layout import LAYOUTS
+from cp4gen.layouts.as_text import as_text, from_text
 from cp4gen.study.store import remembered
 from cp4gen.ui.shell import upload
 from cp4gen.ui.shell.request import Attempt, File, Request

@@ -10,7 +10,7 @@ from cp4gen.calibration.predictor import Predictor, load_bytes
 from cp4gen.errors import InputError
 from cp4gen.export.prediction import Prediction, predict
 from cp4gen.forecasts import Forecasts
-from cp4gen.formats import SUFFIXES, read_to_predict
+from cp4gen.layouts import SUFFIXES, read_to_predict
 from cp4gen.schema import Schema
 from cp4gen.sets import Method, NestedSets
 from cp4gen.study.fits import Fits

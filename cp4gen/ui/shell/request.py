@@ -5,7 +5,7 @@ import uuid
 from typing import Any, NamedTuple
 
 from cp4gen.datasets.forest import examples_of, forest_forecasts
-from cp4gen.formats import Layout, read_table, read_with_layout
+from cp4gen.layouts import Layout, read_table, read_with_layout
 from cp4gen.ui.shell.dataset import Dataset
 
 File = tuple[str, bytes]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from cp4gen.errors import InputError
-from cp4gen.formats import SUFFIXES
+from cp4gen.layouts import SUFFIXES
 from cp4gen.ui.shell.dataset import UPLOADED
 from cp4gen.ui.shell.frame import link
 from cp4gen.ui.shell.request import Attempt, File, Request

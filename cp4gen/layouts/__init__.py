@@ -1,0 +1,29 @@
+"""Tables, arrays and datasets to `Forecasts`: what is particular to ensembles.
+
+A layout (wide, long, draws, arrays, dimensions) finds the members and outcomes in what `files` opened. It
+follows a standard's own schema where there is one, checks each guess against the values, and asks when
+in doubt.
+"""
+
+from cp4gen.files.opening import SUFFIXES, Source, Sources
+from cp4gen.layouts.as_text import as_text, from_text
+from cp4gen.layouts.layout import LAYOUTS, Layout
+from cp4gen.layouts.looking import Contents, contents, read_table
+from cp4gen.layouts.reading import Reading, read, read_to_predict, read_with_layout
+
+__all__ = [
+    "LAYOUTS",
+    "SUFFIXES",
+    "Contents",
+    "Layout",
+    "Reading",
+    "Source",
+    "Sources",
+    "as_text",
+    "contents",
+    "from_text",
+    "read",
+    "read_table",
+    "read_to_predict",
+    "read_with_layout",
+]

@@ -70,6 +70,13 @@ def complete_members(ensembles: Floats) -> Bools:
     return np.asarray(~np.isnan(ensembles).any(axis=-1))
 
 
+def member_counts(ensembles: Floats) -> Ints:
+    """(n,): each case's complete members."""
+    if not np.isnan(ensembles.max(initial=0)):
+        return np.full(len(ensembles), ensembles.shape[1])
+    return np.asarray(complete_members(ensembles).sum(axis=1))
+
+
 def as_outcomes(values: ArrayLike, shape: tuple[int, ...], *, allow_missing: bool = False) -> Floats:
     """(n, d) to go with ensembles, or sets, whose shape starts with n and ends with d."""
     given = as_floats(values, "outcomes")

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 import os
+import stat
 import uuid
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 from cp4gen._arrays import frozen
 from cp4gen.errors import InputError
 
-FORMAT, VERSION = "cp4gen-calibration", 1
+FORMAT, VERSION = "cp4gen-calibration", 2
 _Class = TypeVar("_Class", bound=type)
 _CLASSES: dict[str, type] = {}
 
@@ -64,7 +65,7 @@ def loads(content: str | bytes) -> Any:
         version = int(document["version"])
     except (ValueError, TypeError, KeyError, RecursionError, OverflowError):
         raise InputError(
-            "This is not a saved cp4gen calibration, or it was cut short. Use a file written by save()."
+            "This is not a saved cp4gen calibration, or it was cut short. Choose a saved one."
         ) from None
     if version > VERSION:
         raise InputError(
@@ -78,14 +79,22 @@ def loads(content: str | bytes) -> Any:
 
 
 def write_atomically(path: str | os.PathLike[str], text: str) -> None:
-    """Readers see the old file or the new one, never a part."""
+    """Readers see the old file or the new one, never a part. A pipe or a device is simply written to."""
     target = Path(path).resolve()
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
     try:
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(text.encode())
+            return
+        # The draft of an existing file is private until it takes that file's mode.
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+        draft.touch(0o666 if mode is None else 0o600)
         with draft.open("w", encoding="utf-8", newline="") as file:
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
+        if mode is not None:
+            draft.chmod(mode)
         draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None

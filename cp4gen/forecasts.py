@@ -1,7 +1,7 @@
 """The data type: an ensemble for each case, with its outcome where that is known."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -66,6 +66,7 @@ class Forecasts:
         features: pd.DataFrame | ArrayLike | None = None,
         log_scale: bool = False,
         notes: Sequence[str] = (),
+        reading: Mapping[str, Any] | None = None,
     ) -> None:
         self._ensembles = frozen(as_ensembles(ensembles).copy())
         shape = n, _, d = self._ensembles.shape
@@ -77,6 +78,7 @@ class Forecasts:
         self._features = _per_case(_feature_table(features), n, "features")
         self._log_scale = bool(log_scale)
         self._notes = tuple(notes)
+        self._reading = dict(reading or {})
 
     @property
     def ensembles(self) -> Floats:
@@ -112,6 +114,11 @@ class Forecasts:
     def notes(self) -> tuple[str, ...]:
         """What a reader made of the file, as sentences."""
         return self._notes
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """What `read` was told about the file. A calibration remembers it, for files of new cases."""
+        return dict(self._reading)
 
     @cached_property
     def digest(self) -> str:
@@ -203,7 +210,7 @@ class Forecasts:
         return tuple(self[cases] for cases in parts)
 
     def _with(self, **changes: Any) -> "Forecasts":
-        names = "ensembles", "observations", "outputs", "labels", "features", "log_scale", "notes"
+        names = "ensembles", "observations", "outputs", "labels", "features", "log_scale", "notes", "reading"
         return Forecasts(**{name: getattr(self, name) for name in names} | changes)
 
 

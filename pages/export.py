@@ -2,22 +2,21 @@
 
 import streamlit as st
 
+from cp4gen._words import counted
 from cp4gen.errors import InputError
-from cp4gen.ui.export import case, files
-from cp4gen.ui.export.job import PREVIEWED, Job, choose_calibration, choose_cases
+from cp4gen.ui.export import case, files, new_cases
+from cp4gen.ui.export.job import PREVIEWED, Job, choose_calibration, choose_cases, is_own_file
 from cp4gen.ui.shell.frame import link
 from cp4gen.ui.shell.running import current_study
 from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_grave
 from cp4gen.ui.widgets.tables import preview
-from cp4gen.ui.widgets.text import aside, notice
+from cp4gen.ui.widgets.text import aside, lead, notice
 
 study = current_study(needs_outcomes=False)
 controls, view = st.columns([3, 7], gap="medium")
-top, middle = controls.container(border=True), controls.container(border=True)
+top = controls.container(border=True)
 with top:
     calibration = choose_calibration(study)
-with middle:
-    cases = choose_cases(study)
 
 if calibration is None:
     with view:
@@ -25,12 +24,27 @@ if calibration is None:
         link("data", "Add outcomes on the Data page")
     st.stop()
 
-job = Job(*calibration, cases)
+study, predictor, saved = calibration
+schema = predictor.schema
 with top:
-    on_logs = ", in log units" if job.predictor.schema.log_scale else ""
-    aside(f"{job.predictor.method.name}{on_logs}. {job.predictor.guarantee}")
-    files.save_button(job)
+    aside(f"{predictor.method.name}{', in log units' if schema.log_scale else ''}. {predictor.guarantee}")
+    files.save_button(predictor)
+with controls.container(border=True):
+    cases = choose_cases(study, schema, saved=saved is not None)
+    middle = st.container()
+    if own := is_own_file():
+        new_cases.show_form(schema)
 
+if cases is None:
+    with view:
+        if own:
+            new_cases.show_problem(schema)
+        else:
+            outputs = ", ".join(schema.outputs or [counted(schema.dimensions, "output")])
+            lead("Now give a file of new cases.", f"It needs members for {outputs}, but no outcomes.")
+    st.stop()
+
+job = Job(study, predictor, saved, cases)
 with view:
     try:
         first = job.predict(0, PREVIEWED)
@@ -38,6 +52,10 @@ with view:
         notice(error, "error")
         st.stop()
     with st.container(key="export-warnings"):
+        if own:
+            new_cases.show_findings(schema)
+        if job.member_warning:
+            notice(job.member_warning, "error")
         if job.saved is None:
             explain_whole_space(study)
             warn_of_grave(study)
@@ -45,6 +63,8 @@ with view:
     preview(case.cases_table(job, first), rows=5)
     shown = f"The first {PREVIEWED} cases. " if len(cases.data) > PREVIEWED else ""
     aside(f"{shown}Not every point within a set's bounds is in the set. {case.working_units(first)}")
+    if own:
+        new_cases.show_notes(schema)
     with st.expander("Python that repeats these numbers"):
         st.code(files.python(job), wrap_lines=True)
 

@@ -118,7 +118,7 @@ def calibration_cases(
     if observations is None:
         raise InputError("Calibration needs outcomes. Give observations beside the ensembles.")
     members = as_ensembles(ensembles)
-    return members, as_outcomes(observations, members.shape), Schema(members.shape[2])
+    return members, as_outcomes(observations, members.shape), Schema.of_array(members)
 
 
 def scores_of(method: Method, members: Floats, outcomes: Floats) -> Floats:
@@ -135,7 +135,8 @@ def sets_for(
     method: Method, schema: Schema, cases: Forecasts | ArrayLike, threshold: ArrayLike
 ) -> PredictionSets:
     """The cases' sets, which remember the schema so that `contains` can apply it to a `Forecasts`."""
-    sets = method.fit(schema.ensembles_of(cases)).at(threshold)
+    schema.warn_of_members(members := schema.ensembles_of(cases))
+    sets = method.fit(members).at(threshold)
     if not isinstance(sets, Thresholded):
         return sets
     rescaled = isinstance(cases, Forecasts) and cases.log_scale != schema.log_scale
@@ -187,7 +188,7 @@ def load(path: str | os.PathLike[str]) -> Predictor:
 def load_bytes(content: bytes) -> Predictor:
     predictor = loads(content)
     if not isinstance(predictor, Predictor):
-        raise InputError("The file holds no calibration. Use a file written by save().")
+        raise InputError("The file holds no calibration. Choose a saved one.")
     return predictor
 
 

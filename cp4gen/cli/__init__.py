@@ -11,10 +11,15 @@ from cp4gen.cli.pages import explorer, lessons
 from cp4gen.cli.predict import predict
 from cp4gen.cli.sweep import sweep
 from cp4gen.cli.terminal import in_flags, say
-from cp4gen.errors import CP4GenWarning, InputError
+from cp4gen.errors import CP4GenWarning, InputError, as_message
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """On Windows, click would expand --members "m*" to the files whose names start with m."""
+        options["windows_expand_args"] = False
+        return super().main(*arguments, **options)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own_flags = "-h", "--help", "--version"
         if not ctx.resilient_parsing and (not args or (args[0].startswith("-") and args[0] not in own_flags)):
@@ -25,11 +30,11 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Every error and warning is one line."""
         with warnings.catch_warnings(action="default", category=CP4GenWarning):
-            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: say(as_message(message).after("Warning: "))
             try:
                 return super().invoke(ctx)
             except InputError as error:
-                raise click.ClickException(in_flags(str(error))) from None
+                raise click.ClickException(in_flags(error)) from None
             except click.UsageError as error:
                 raise click.UsageError(f"{error.format_message()} See --help.") from None
 

@@ -7,7 +7,7 @@ import click
 import pandas as pd
 
 from cp4gen.cli import terminal
-from cp4gen.cli.options import FILE, calibrating_options, reading_options
+from cp4gen.cli.options import DATA, FILE, calibrating_options, reading_options
 from cp4gen.cli.studies import TUNING_SHARE, recipe_and_data, scale_of, study_of
 from cp4gen.errors import InputError
 from cp4gen.methods import METHODS
@@ -15,7 +15,7 @@ from cp4gen.study.choosing import has_k
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=DATA)
 @click.option("-o", "--output", type=FILE, required=True, help="Where to save the calibration, as JSON.")
 @click.option("--method", type=click.Choice(list(METHODS)), default="cp4gen", show_default=True)
 @click.option(

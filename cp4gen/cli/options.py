@@ -10,13 +10,12 @@ from cp4gen.cli.terminal import say
 from cp4gen.errors import InputError
 from cp4gen.evaluation.data_checks import findings
 from cp4gen.forecasts import Forecasts
-from cp4gen.layouts import read
-from cp4gen.layouts.layout import LAYOUTS
-from cp4gen.layouts.as_text import from_text
+from cp4gen.layouts import LAYOUTS, from_text, read
 from cp4gen.methods.space import Space
 from cp4gen.study.recipe import Recipe, space_of
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+DATA = click.Path(path_type=Path)  # a file, or a folder of them
 Command = Callable[..., Any]
 
 
@@ -34,7 +33,7 @@ def _several(flag: str, text: str, metavar: str = "NAME") -> Callable[[Command],
 
 
 reading_options = _together(
-    click.option("--observations", type=FILE, help="A second file with the outcomes."),
+    click.option("--observations", type=DATA, help="A second file or folder with the outcomes."),
     _several("--missing", "A code that stands for no value, such as -99.", "CODE"),
     click.option("--layout", type=click.Choice(LAYOUTS), help="This and those below override a guess."),
     _several("--members", "A pattern such as 'temp_m*' or 'temp=t_*', or a column or array.", "PATTERN"),
@@ -73,9 +72,9 @@ def read_file(
 def with_outcomes(data: Forecasts, recipe: Recipe) -> Forecasts:
     """The cases to calibrate on, after a warning of whatever will make their sets huge."""
     if not len(observed := data.observed()):
-        raise InputError("No case has an outcome. Name its column with `outcome`, or give --observations.")
+        raise InputError("No case has an outcome. Name its column with --outcome, or give --observations.")
     space = space_of(recipe, data.outputs)
-    warn_of(observed, "code", "flat", "magnitude", "bias", "spread", "zeros", space=space)
+    warn_of(observed, "code", "flat", "magnitude", "wild", "bias", "spread", "zeros", space=space)
     return observed
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from cp4gen.cli import terminal
-from cp4gen.cli.options import FILE, calibrating_options, reading_options
+from cp4gen.cli.options import DATA, FILE, calibrating_options, reading_options
 from cp4gen.cli.studies import recipe_and_data, study_of
 from cp4gen.export.explorer import explorer_page
 from cp4gen.fitters import FITTERS
@@ -18,7 +18,7 @@ _OUTPUT = click.option("-o", "--output", type=FILE, required=True, help="The HTM
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=DATA)
 @_OUTPUT
 @click.option("-k", type=int, help="The K at which the page opens.")
 @click.option("--fitter", type=click.Choice(list(FITTERS)), default="kmeans", show_default=True)

@@ -7,16 +7,16 @@ import click
 
 from cp4gen.calibration.predictor import load
 from cp4gen.cli import terminal
-from cp4gen.cli.options import FILE, read_file, reading_options, warn_of
+from cp4gen.cli.options import DATA, FILE, read_file, reading_options, warn_of
 from cp4gen.export import prediction
 from cp4gen.export.tables import ROWS, sets_table
 from cp4gen.export.writing import sets_text
-from cp4gen.layouts import read_to_predict
+from cp4gen.layouts import read_new_cases
 
 
 @click.command()
 @click.argument("calibration", type=FILE)
-@click.argument("file", type=FILE)
+@click.argument("file", type=DATA)
 @click.option("-o", "--output", type=FILE, help="Write CSV here, or JSON if the name ends in .json.")
 @click.option(
     "--rows",
@@ -30,23 +30,28 @@ def predict(
 ) -> None:
     """Make sets for the cases in FILE from a saved CALIBRATION.
 
-    FILE needs the calibration's outputs but no outcomes. The calibration brings its transforms and limits.
+    FILE needs the calibration's outputs but no outcomes. The calibration brings its transforms and limits,
+    its missing-value codes, and what you said of its own file.
 
     \b
       cp4gen predict cal.json tomorrow.csv -o sets.csv
     """
     terminal.check_target(output, calibration, file, *reading.values())
     predictor = load(calibration)
-    data = read_file(file, reading, {}, read_to_predict)
+    data = read_file(
+        file, reading, {}, lambda path, **given: read_new_cases(path, predictor.schema, **given).data
+    )
     if new:
         data = prediction.new_cases(data)
-    warn_of(data, "code")
+    warn_of(data, "code", "wild", "flat")
     with terminal.progress("Measuring the sets") as advance:
         result = prediction.predict(predictor, data)
         advance(0.3)
         result.sets.volume()
         advance(1)
     terminal.say(f"{predictor.method.name}. {predictor.guarantee}")
+    if warning := predictor.schema.member_warning(result.data.ensembles):
+        terminal.say(f"Warning: {warning}")
     if known := [hit for hit in result.covered if hit is not None]:
         terminal.say(f"The sets hold {sum(known):,} of the {len(known):,} outcomes in {file.name}.")
     if output is None:

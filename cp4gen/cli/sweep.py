@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from cp4gen.cli import terminal
-from cp4gen.cli.options import FILE, calibrating_options, reading_options
+from cp4gen.cli.options import DATA, FILE, calibrating_options, reading_options
 from cp4gen.cli.studies import TUNING_SHARE, recipe_and_data, scale_of, study_of
 from cp4gen.errors import InputError
 from cp4gen.export.spreadsheet import csv_text
@@ -17,15 +17,15 @@ from cp4gen.study.sweeps import MOST_KS
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=DATA)
 @click.option("-o", "--output", type=FILE, help="Also write the table to this CSV file.")
 @click.option(
     "--ks", metavar="LIST", help=f"Such as 1-5,10,30. By default up to {MOST_KS} values from 1 to M."
 )
 @click.option("--fitter", type=click.Choice(list(FITTERS)), default="kmeans", show_default=True)
 @calibrating_options
-@click.option("--test", type=FILE, help="A file of test cases. Without it, half the cases test.")
-@click.option("--test-observations", type=FILE, help="A file with the test cases' outcomes.")
+@click.option("--test", type=DATA, help="A file of test cases. Without it, half the cases test.")
+@click.option("--test-observations", type=DATA, help="A file with the test cases' outcomes.")
 @reading_options
 def sweep(file: Path, output: Path | None, ks: str | None, **options: Any) -> None:
     """Show coverage, mean volume and complexity against K.

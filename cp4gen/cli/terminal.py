@@ -5,38 +5,54 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 import pandas as pd
 
 from cp4gen._saving import write_atomically
-from cp4gen.errors import InputError
+from cp4gen.errors import InputError, as_message
 from cp4gen.export.spreadsheet import csv_text
-
-_KEYWORDS = "members|outcome|member_id|output_id|outputs|on|sheet|decimal|dayfirst|missing|test|layout"
-_FLAGS = {
-    "`k`": lambda _: "-k",
-    rf"`({_KEYWORDS})`": lambda found: "--" + found[1].replace("_", "-"),
-    r"dayfirst=True or dayfirst=False": lambda _: "--dayfirst or --monthfirst",
-    r"outcome=\[\]": lambda _: '--outcome ""',
-    r'on=\{"(.*?)": "(.*?)"\}': lambda found: f'--on "{found[1]}={found[2]}"',
-    r'\b(members|decimal)="': lambda found: f'--{found[1]} "',
-    r"scale=tuning\.scale\(\)": lambda _: "--scale",
-}
+from cp4gen.layouts import Layout, as_text
 
 
-def in_flags(message: str) -> str:
-    """A message of the library on one line, with its keywords spelled as flags.
+def in_flags(message: object) -> str:
+    """A message of the library on one line, with its remedy spelled as flags.
 
-    >>> in_flags("Name it with `member_id`.")
-    'Name it with --member-id.'
+    >>> from cp4gen.errors import Message
+    >>> in_flags(Message.of("Unclear.", "Name it", "member_id", {"k counts": ["draw", "k"]}))
+    'Unclear. Name it with --member-id. The choices are --member-id draw --member-id k (k counts).'
     """
-    for keyword, flag in _FLAGS.items():
-        message = re.sub(keyword, flag, message)
-    return _printable(message)
+    said = as_message(message)
+    if said.remedy is None:
+        return _printable(said.cause)
+    action, keywords, choices = said.remedy
+    flags = " and ".join(
+        "--dayfirst or --monthfirst" if name == "dayfirst" else _flag(name) for name in keywords
+    )
+    spelled = "; ".join(
+        f"{' '.join(_typed(name, value) for name, value in choice.keywords.items())} ({choice.label})"
+        for choice in choices
+    )
+    return _printable(
+        f"{said.cause} {action} with {flags}." + (f" The choices are {spelled}." if spelled else "")
+    )
 
 
-def say(message: str) -> None:
+def _flag(keyword: str) -> str:
+    return "-k" if keyword == "k" else f"--{keyword.replace('_', '-')}"
+
+
+def _typed(keyword: str, value: Any) -> str:
+    """Double quotes, as every system's shell takes them."""
+    if keyword == "dayfirst":
+        return "--dayfirst" if value else "--monthfirst"
+    items = as_text(keyword, Layout(**{keyword: value})) or [""]
+    quoted = [item if re.fullmatch(r"[\w.=]+", item) else f'"{item}"' for item in items]
+    return " ".join(f"{_flag(keyword)} {item}" for item in quoted)
+
+
+def say(message: object) -> None:
     click.echo(in_flags(message), err=True)
 
 
@@ -55,7 +71,8 @@ def show(table: pd.DataFrame, main: list[str] | None = None) -> None:
         shown = table.rename(columns=_printable).map(lambda v: _printable(v) if isinstance(v, str) else v)
         click.echo(shown.to_string(index=False, float_format="{:.4g}".format, na_rep=""))
     else:
-        click.echo(csv_text(table).removeprefix("\ufeff"), nl=False)
+        # As bytes, since Windows would encode a pipe's text in a code page that lacks most letters.
+        click.echo(csv_text(table).removeprefix("\ufeff").encode(), nl=False)
 
 
 def check_target(target: Path | None, *inputs: object) -> None:

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_count, as_floats, as_outcomes, as_share
 from cp4gen.errors import InputError
-from cp4gen.forecasts import Forecasts
 from cp4gen.files.limits import check_shape
+from cp4gen.forecasts import Forecasts
 
 # A text input with more values than this names rows; it does not describe them.
 MOST_CATEGORIES = 50
@@ -141,6 +141,7 @@ def forest_forecasts(
     members: int = 30,
     training: float = 0.5,
     seed: int = 0,
+    new: pd.DataFrame | None = None,
 ) -> Forecasts:
     """Train on a random share of the rows that have targets, and make ensembles for all the other rows.
 
@@ -159,6 +160,8 @@ def forest_forecasts(
     training : float
         The share of the rows with targets that train the `ForestSampler`, up to 20,000 rows.
     seed : int
+    new : DataFrame, optional
+        A second table with the same inputs. Its rows are then the cases, with members from the same forest.
 
     Returns
     -------
@@ -182,18 +185,55 @@ def forest_forecasts(
         )
     train = np.random.default_rng(as_count(seed, "The seed", least=0)).permutation(known)[:count]
     cases = np.setdiff1d(np.arange(len(table)), train)
-    check_shape(len(cases), members, len(targets))
-    ensembles = ForestSampler(seed=seed).fit(X[train], y[train]).sample(X[cases], members)
-    rest = table.drop(columns=targets).iloc[cases]
+    check_shape(len(cases if new is None else new), members, len(targets))
+    sampler = ForestSampler(seed=seed).fit(X[train], y[train])
+    notes: list[str] = []
+    if new is not None:
+        X, y = _new_examples(table, new, targets, inputs, notes)
+        table, cases = new, np.arange(len(new))
+    ensembles = sampler.sample(X[cases], members)
+    rest = table.drop(columns=targets, errors="ignore").iloc[cases]
     features = rest.select_dtypes("number")
     labels = rest.drop(columns=features.columns)
     if "row" not in rest:
         labels.insert(0, "row", (cases + 1).astype(str))
     note = (
         f"A forest was trained on {count:,} random rows, which are left out. It made {members} members for "
-        f"each of the other {len(cases):,} rows, from {', '.join(inputs)}."
+        f"each of the {'other' if new is None else 'new'} {len(cases):,} rows, from {', '.join(inputs)}."
     )
-    return Forecasts(ensembles, y[cases], outputs=targets, labels=labels, features=features, notes=[note])
+    made = {"forest": {"targets": targets, "inputs": inputs, "members": members, "training": training}}
+    return Forecasts(
+        ensembles,
+        y[cases],
+        outputs=targets,
+        labels=labels,
+        features=features,
+        notes=[note, *notes],
+        reading=made,
+    )
+
+
+def _new_examples(
+    table: pd.DataFrame, new: pd.DataFrame, targets: list[str], inputs: list[str], notes: list[str]
+) -> Examples:
+    """With the first table's columns for each category, whichever of them the new one has."""
+    if lacking := [name for name in inputs if name not in new]:
+        raise InputError(f"The table lacks the forest's inputs {', '.join(lacking)}. Add those columns.")
+    new = new.reindex(columns=[*inputs, *targets])
+    for name in [*inputs, *targets]:
+        text = table[name].dtype.kind not in "biuf"
+        if text and new[name].dtype.kind == "f":  # the categories 1 and 2, without the x that made them text
+            new[name] = new[name].map("{:.15g}".format)
+        elif not text and new[name].dtype.kind not in "biuf":
+            if (new[name].fillna("") != "").any():
+                raise InputError(f"Column {name} is text, but was numbers in the first table. Correct it.")
+            new[name] = np.nan
+        if text and len(unseen := new[name][~new[name].isin(table[name])]):
+            notes.append(
+                f"The forest has not seen the {name} {unseen.iloc[0]}, so the promise may fail there."
+            )
+    X = pd.get_dummies(new[inputs]).reindex(columns=pd.get_dummies(table[inputs]).columns, fill_value=0)
+    return Examples(X.to_numpy(np.float64), new[targets].to_numpy(np.float64))
 
 
 def usable_inputs(table: pd.DataFrame, targets: Sequence[str]) -> list[str]:

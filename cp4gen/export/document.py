@@ -29,6 +29,7 @@ def sets_json(prediction: Prediction) -> str:
         "version": 2 if limited or (any(transforms) and not logs) else 1,
         "method": predictor.method.name,
         "guarantee": str(predictor.guarantee),
+        "warning": predictor.schema.member_warning(data.ensembles) or None,
         "outputs": data.outputs,
         "log_scale": logs,
         "transforms": transforms,

@@ -51,7 +51,10 @@ def report_html(title: str, sections: list[Section]) -> str:
 
 
 def _section(section: Section, name: str) -> str:
-    parts = [f"<h2>{escape(section.title)}</h2>", *(f"<p>{escape(words)}</p>" for words in section.sentences)]
+    parts = [
+        f"<h2>{escape(section.title)}</h2>",
+        *(f"<p>{escape(words)}</p>" for words in section.sentences if words),
+    ]
     if section.figure is not None:
         figure = section.figure | {"config": {"displaylogo": False, "responsive": True}}
         spec = to_json_plotly(figure).replace("<", "\\u003c")

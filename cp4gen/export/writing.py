@@ -43,7 +43,9 @@ def write_sets(
     """
     if rows not in ROWS:
         raise InputError(f"rows must be {' or '.join(map(repr, ROWS))}, not {rows!r}.")
-    write_atomically(path, sets_text(predict(predictor, cases), os.fspath(path), rows))
+    prediction = predict(predictor, cases)
+    predictor.schema.warn_of_members(prediction.data.ensembles)
+    write_atomically(path, sets_text(prediction, os.fspath(path), rows))
 
 
 def sets_text(prediction: Prediction, name: str, rows: str = "piece") -> str:

@@ -5,11 +5,12 @@ follows a standard's own schema where there is one, checks each guess against th
 in doubt.
 """
 
-from cp4gen.files.opening import SUFFIXES, Source, Sources
+from cp4gen.files.opening import SUFFIXES, Source, Sources, name_of
 from cp4gen.layouts.as_text import as_text, from_text
 from cp4gen.layouts.layout import LAYOUTS, Layout
 from cp4gen.layouts.looking import Contents, contents, read_table
-from cp4gen.layouts.reading import Reading, read, read_to_predict, read_with_layout
+from cp4gen.layouts.new_cases import read_new_cases
+from cp4gen.layouts.reading import Reading, read, read_with_layout
 
 __all__ = [
     "LAYOUTS",
@@ -22,8 +23,9 @@ __all__ = [
     "as_text",
     "contents",
     "from_text",
+    "name_of",
     "read",
+    "read_new_cases",
     "read_table",
-    "read_to_predict",
     "read_with_layout",
 ]

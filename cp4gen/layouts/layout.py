@@ -60,7 +60,7 @@ class Layout:
         codes = numbers_in(pd.Index([str(code).strip() for code in self.missing], dtype="str"))
         codes = codes[~np.isnan(codes)]
         with np.errstate(over="ignore"):
-            return [*codes, *codes.astype(np.float32).astype(np.float64)]
+            return list(dict.fromkeys([*codes.tolist(), *codes.astype(np.float32).tolist()]))
 
 
 @dataclass

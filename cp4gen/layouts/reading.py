@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cp4gen.errors import InputError, naming, question
+from cp4gen.errors import naming, question
 from cp4gen.files.netcdf import Groups
 from cp4gen.files.numpy_files import Arrays
 from cp4gen.files.opening import FORMATS, Sources, each_file, name_of
@@ -14,7 +14,7 @@ from cp4gen.layouts.dimensions import outcomes_of, read_dimensions
 from cp4gen.layouts.draws import has_draws, read_draws
 from cp4gen.layouts.finishing import finished, stacked
 from cp4gen.layouts.join import Outcomes, joined_outcomes
-from cp4gen.layouts.layout import NO_OUTCOME, Cases, Layout, Names, listed, refuse_unused
+from cp4gen.layouts.layout import Cases, Layout, Names, listed, refuse_unused
 from cp4gen.layouts.long import read_long
 from cp4gen.layouts.long_columns import is_long
 from cp4gen.layouts.sources import Opened, opened
@@ -136,18 +136,24 @@ def read_with_layout(
             data = stacked(data, later)
     elif test_observations is not None:
         raise question("There are test outcomes but no test forecasts.", "Give those too", "test")
+    data._reading = _told(layout, joined=observations is not None)  # `_with` would copy the members
     return replace(reading, data=data.log1p() if log_scale else data)
 
 
-def read_to_predict(path: Sources, **keywords: Any) -> Forecasts:
-    """As `read`, but sets need no outcomes, so one that is not evident is not asked for."""
-    try:
-        return read(path, **keywords)
-    except InputError as error:
-        if NO_OUTCOME not in [choice.label for choice in error.choices]:
-            raise
-        keywords["outcome"] = []
-        return read(path, **keywords)
+def _told(layout: Layout, *, joined: bool) -> dict[str, Any]:
+    """The keywords that were given, as JSON holds them, with the numbers that `missing` stands for."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {str(name): plain(part) for name, part in value.items()}
+        return value if isinstance(value, str | bool) else listed(value)
+
+    told = {name: plain(value) for name, value in vars(layout).items() if value is not None}
+    told["missing"] = [code if isinstance(code, str | int) else float(code) for code in layout.missing]
+    told |= {"codes": layout.codes, "joined": joined}
+    return {
+        name: value for name, value in told.items() if value or name not in ("missing", "codes", "joined")
+    }
 
 
 def _has_workbook(sources: Sources) -> bool:

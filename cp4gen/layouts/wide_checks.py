@@ -65,7 +65,7 @@ def check_outcomes(table: Table, families: list[Family], outputs: list[str], out
         choices = [Choice(f"{some(outcomes, 3)}: the outcome", {"outcome": outcomes})]
         if (copy := doubts.copied_member(values)) is not None:
             cause = f"{outcome} is the same as the member {columns[copy]} in every case."
-            choices.append(Choice("There is no outcome", {"outcome": []}))
+            choices.append(Choice("It is no outcome", {"outcome": []}))
             raise question(cause, "Say whether it is the outcome", "outcome", choices)
         if outcome != bare_column(family, [outcome]):
             continue

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from cp4gen._arrays import Floats, as_count, as_ensembles, as_positive, as_scale, units_of
 from cp4gen._parallel import map_cases
 from cp4gen._saving import saved_as
-from cp4gen.errors import CP4GenWarning, InputError
+from cp4gen.errors import CP4GenWarning, InputError, Message
 from cp4gen.fitters import FITTERS
 from cp4gen.fitters.seeding import Mixtures, Seeded, seed
 from cp4gen.sets import Ellipsoids
@@ -119,9 +119,11 @@ def nugget_advice(method: CP4Gen, ensembles: Floats) -> str | None:
     narrow = widest[(widest > 0) & (widest < 30 * math.sqrt(method.nugget))]
     if not narrow.size:
         return None
-    return (
+    return Message.of(
         f"An output's members span only about {narrow.min():.2g}, near √nugget = "
-        f"{math.sqrt(method.nugget):.2g}, so the nugget shapes the sets. Pass scale=tuning.scale()."
+        f"{math.sqrt(method.nugget):.2g}, so the nugget shapes the sets.",
+        "Measure each output in its spread on the tuning cases",
+        "scale",
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from cp4gen.calibration.ranks import cases_needed
-from cp4gen.errors import InputError
+from cp4gen.errors import question
 from cp4gen.evaluation.sweep import recommended_k
 from cp4gen.methods import METHODS
 from cp4gen.sets import Method
@@ -50,7 +50,7 @@ def chosen_k(fits: Fits, recipe: Recipe, progress: Progress = None) -> int:
     if recipe.k or not has_k(recipe):
         return recipe.k or 1
     if (cases := len(fits.parts.tuning)) < (needed := cases_needed(recipe.alpha)):
-        raise InputError(f"Choosing K needs {needed} tuning cases, not {cases}. Give K with `k`.")
+        raise question(f"Choosing K needs {needed} tuning cases, not {cases}.", "Give K", "k")
     rows = sweep(
         fits, partial(method_at, fits, recipe), ks_of(fits), recipe.alpha, "tuning", progress=progress
     )

@@ -25,6 +25,15 @@ def test_version_1_pcp():
     np.testing.assert_allclose(predictor.predict_set(case).bounds()[0], [[1 - 16, 1 + 16], [3 - 40, 3 + 40]])
 
 
+def test_version_2_remembers_its_missing_code_and_its_members():
+    # Misses of 1 to 9 from two members at 0, in a file read with missing=-99.
+    predictor = cp4gen.load(SAVED / "version_2_pcp.json")
+    coded = cp4gen.Forecasts([[100, -99, 101]], outputs=["rain"])
+    np.testing.assert_allclose(predictor.predict_set(coded).intervals()[0], [[91, 110]])
+    with pytest.warns(cp4gen.CP4GenWarning, match="have 1 member, but the calibration's had 2"):
+        predictor.predict_set([[100]])
+
+
 def test_version_1_cp4gen():
     # With one member and a nugget of 1, the largest of nine misses, 9, is the half-width.
     predictor = cp4gen.load(SAVED / "version_1_cp4gen.json")

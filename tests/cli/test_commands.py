@@ -101,7 +101,7 @@ def test_too_few_cases_is_a_warning_on_one_line():
     ("line", "code", "message"),
     [
         ("sweep absent.csv", 1, "Check the path"),
-        ("sweep new.csv", 1, 'Name it with --outcome, or give --outcome "" for none'),
+        ("sweep new.csv", 1, 'Name them with --outcome. The choices are --outcome ""'),
         ("sweep old.csv --ks 0", 1, "--ks must"),
         ("sweep old.csv --alpha 2", 1, "alpha must"),
         ("sweep old.csv --fitter x", 2, "kmeans"),

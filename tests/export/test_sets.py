@@ -117,7 +117,8 @@ def test_unbounded_and_empty_sets_keep_their_case(d):
 def test_new_cases_other_outputs_and_negative_points():
     assert len(new_cases(counts(2))) == 5
     with pytest.raises(cp4gen.InputError, match="calibration is for 2 outputs"):
-        predict(predicted(2).predictor, counts(3))
+        predict(predicted(2).predictor, counts(1))
+    assert predict(predicted(2).predictor, counts(3)).data.outputs == tuple(NAMES[:2])
     assert not predicted(1, log=True).holds(0, [-3])
 
 

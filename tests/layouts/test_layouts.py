@@ -39,7 +39,7 @@ def check(data, d):
         ("@_m{:02}", "obs_@", ("h0", "h1")),
         ("@_{}", "@", ("rain", "wind")),
         ("@.{}", "@.true", ("x", "y")),
-        ("@_{}", "@_estimator", ("rain",)),
+        ("@_{}", "@_gauge", ("rain",)),
         ("member{}_@", "Observed @", ("u10", "u100")),
         ("@Ens{}", "@Obs", ("maxTemp", "minTemp")),
         ("@_m{}", "@_obs", ("temp", "temp_max")),

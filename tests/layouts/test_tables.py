@@ -67,7 +67,7 @@ SPELLINGS = {
     "titles": "Forecasts, winter 2025\nIssued,2025-01-01\n\n" + text(),
     "padded title": "Forecasts;;;;;;;\n;;;;;;;\n" + COMMAS,
     "separator hint": "sep=;\n" + COMMAS,
-    "comments": '# a 2" estimator\n# lat, lon\n' + text(),
+    "comments": '# a 2" gauge\n# lat, lon\n' + text(),
     "blank rows": text().replace("\n", "\n\n,,,\n"),
     "units": text([ROWS[0], ["", "", "", "m", "°C", "°C", "°C", "°C"], *ROWS[1:]]),
     "footer": text() + "Source: the archive\n",

@@ -60,10 +60,36 @@ def test_an_ambiguous_file_replaces_nothing_until_it_is_settled(open_app, words)
     app = give(open_app("data"), "sidebar", table())
     vague = table().filter(regex="a_m|obs").set_axis(["flow", *(f"m{m}" for m in range(6)), "rain"], axis=1)
     give(app, "path", vague, "vague.csv")
-    assert "candidates are flow, rain. Name it under Outcome, or choose (none)." in words(app)
+    assert "candidates are flow, rain." in words(app)
     assert data_of(app).outputs == ("a", "b")
     labelled(app.multiselect, "Outcome").set_value(["flow"])
     np.testing.assert_array_equal(data_of(press(app, "Read again")).observations[:, 0], vague["flow"])
+
+
+def test_a_question_is_answered_with_a_button(open_app, words):
+    runs = (
+        table()
+        .filter(regex="date|a_")
+        .rename(columns=lambda n: n.replace("_m", "_member0").replace("_obs", ""))
+    )
+    app = give(open_app("data"), "path", runs)
+    assert "a could be the outcome, or the control run" in words(app)
+    assert "`" not in words(app) and "=" not in words(app)
+    data = data_of(press(app, "a: the control run, a member"))
+    assert (data.ensembles.shape, data.observations) == ((60, 7, 1), None)
+    offered = give(app, "path", table().filter(regex="date|a_").assign(a_hres=table()["b_obs"]))
+    assert data_of(press(offered, "a_hres: a member too")).ensembles.shape == (60, 7, 1)
+
+
+def test_several_files_at_once(open_app, words):
+    app = open_app("data")
+    weeks = [
+        (f"{i}.csv", table()[20 * i : 20 * i + 20].to_csv(index=False).encode(), "text/csv")
+        for i in (2, 0, 1)
+    ]
+    next(each for each in app.file_uploader if each.key.startswith("file-path-")).set_value(weeks)
+    assert data_of(run(app)).digest == cp4gen.read(("f.csv", table().to_csv(index=False).encode())).digest
+    assert app.session_state["visitor"].dataset.code == "data = cp4gen.read(['0.csv', '1.csv', '2.csv'])"
 
 
 def test_a_damaged_file_can_be_discarded(open_app, words):

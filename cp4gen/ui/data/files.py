@@ -2,20 +2,22 @@
 
 import streamlit as st
 
-from cp4gen.ui.data import forest, mapping
-from cp4gen.ui.shell import upload
-from cp4gen.ui.shell.request import File, Request
-from cp4gen.ui.widgets.tables import preview
-from cp4gen.ui.widgets.text import aside, notice
+from cp4gen.errors import as_message
+from cp4gen.layouts import name_of
+from cp4gen.ui.data import forest
+from cp4gen.ui.shell import mapping, questions, upload
+from cp4gen.ui.shell.request import Files, Request
+from cp4gen.ui.widgets.text import aside
 
 ENSEMBLES, TABLE = "Ensembles", "Inputs and targets"
 _ROLES = {
-    "path": ("File", "or drop a file here"),
+    "path": ("File", "or drop files here"),
     "observations": ("Outcomes", "outcomes, if they are in a second file"),
     "test": ("Test cases", "the test ensembles"),
     "test_observations": ("Test outcomes", "their outcomes, if in a second file"),
 }
-_FORMATS = "CSV or other text, xlsx, Parquet, npy, npz or NetCDF, up to 200 MB. Files stay on this computer."
+_FORMATS = "CSV or other text, xlsx, Parquet, npy, npz or NetCDF, up to 200 MB."
+_SEVERAL = "Several files, such as one for each week, are joined. Files stay on this computer."
 
 
 def show() -> None:
@@ -24,7 +26,7 @@ def show() -> None:
         st.markdown("**Your files**")
         _file("path", attempt and attempt.request)
         if attempt is None:
-            aside(f"Ensembles in any usual layout, or a plain table of inputs and targets. {_FORMATS}")
+            aside(f"Ensembles in any usual layout, or a table of inputs and targets. {_FORMATS} {_SEVERAL}")
             return
         request = attempt.request
         kind = st.segmented_control(
@@ -44,7 +46,10 @@ def show() -> None:
                 if "test" in request.files:
                     _file("test_observations", request)
     with st.container(border=True):
-        (mapping if kind == ENSEMBLES else forest).show(attempt)
+        if kind == ENSEMBLES:
+            mapping.show(attempt, upload.submit)
+        else:
+            forest.show(attempt)
 
 
 def problem() -> None:
@@ -52,19 +57,17 @@ def problem() -> None:
     attempt = upload.latest()
     if attempt is None or not attempt.problem:
         return
-    notice(attempt.problem, "error")
     st.html("<style>.st-key-upload-problem { display: none }</style>")  # the sidebar need not repeat it
-    if found := mapping.contents_of(attempt.request, "path"):
-        preview(found.preview, 4)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Discard", on_click=upload.discard)
-        aside("Correct it on the left, or discard it. The data below stays in use.")
+    said = as_message(attempt.problem)
+    plain = said.remedy and said.remedy.keywords == ("members",) and not said.remedy.choices
+    hint = f"A plain table is read by choosing {TABLE}. " if plain else ""
+    questions.problem(attempt, upload.submit, upload.discard, f"{hint}The data below stays in use.")
 
 
 def _file(role: str, request: Request | None) -> None:
     title, invitation = _ROLES[role]
 
-    def receive(file: File | None) -> None:
+    def receive(file: Files | None) -> None:
         if file and (role == "path" or request is None):
             upload.start_from(file)
         elif request:
@@ -73,7 +76,7 @@ def _file(role: str, request: Request | None) -> None:
     held = request.files.get(role) if request else None
     if held:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            aside(f"{title}: {held[0]}")
+            aside(f"{title}: {name_of(held)}")
             if role != "path":
                 st.button("Remove", key=f"remove-{role}", on_click=receive, args=(None,), type="tertiary")
     if not held or role == "path":

@@ -10,10 +10,8 @@ from cp4gen.datasets.forest import usable_inputs
 from cp4gen.errors import InputError
 from cp4gen.layouts import Layout, names, read_table
 from cp4gen.study.store import remembered
-from cp4gen.ui.data import mapping
-from cp4gen.ui.data.mapping import FileKey
-from cp4gen.ui.shell import upload
-from cp4gen.ui.shell.request import Attempt, Request
+from cp4gen.ui.shell import mapping, upload
+from cp4gen.ui.shell.request import Attempt, FileKey, Request
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets.text import aside, notice
 
@@ -35,7 +33,7 @@ def show(attempt: Attempt) -> None:
 
 
 def _table(file: FileKey, spelling: dict[str, Any]) -> pd.DataFrame:
-    return read_table(file.file, **spelling)
+    return read_table(file.files, **spelling)
 
 
 def _fields(table: pd.DataFrame, request: Request, form: mapping.Form) -> None:

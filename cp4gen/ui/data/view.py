@@ -12,13 +12,14 @@ from cp4gen.forecasts import has_outcome
 from cp4gen.plots.data import draw_outcomes, draw_split
 from cp4gen.study.splitting import given_test
 from cp4gen.study.study import Study
-from cp4gen.ui.shell import upload
+from cp4gen.ui.shell import questions, upload
+from cp4gen.ui.shell.request import Request
 from cp4gen.ui.shell.sidebar import BY_GROUPS, FILE_ORDER, IN_TIME, SPLITS
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets.chart import chart
 from cp4gen.ui.widgets.notices import GRAVE, KINDS, explain_whole_space, findings_of
 from cp4gen.ui.widgets.tables import preview, telling_labels
-from cp4gen.ui.widgets.text import aside, lead, notice
+from cp4gen.ui.widgets.text import aside, lead
 
 _MOST_OUTPUTS, _MOST_ROWS, _MOST_STRIPES = 5, 500, 600
 
@@ -54,23 +55,17 @@ def checks(study: Study) -> None:
     """One notice for each code and each other kind of finding, with its remedy where that is one step."""
     if len(study.parts.observed):
         explain_whole_space(study)
-    attempt, found = upload.latest(), findings_of(study.fits)
-    own = (
-        attempt.request
-        if attempt and not attempt.problem and visitor().dataset is visitor().uploaded
-        else None
-    )
+    own, found = _own_request(), findings_of(study.fits)
     for kind, code in dict.fromkeys((finding.kind, finding.code) for finding in found):
         first, *others = [finding for finding in found if (finding.kind, finding.code) == (kind, code)]
         where = "" if kind == "magnitude" or study.dimensions == 1 else f" in {', '.join(first.outputs)}"
         also = f" Likewise in {', '.join(other.outputs[0] for other in others)}." if others else ""
         kept = [name for name in study.data.outputs if name not in first.outputs]
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            notice(f"{KINDS[kind]}{where}. {first.message}{also}", "error" if kind in GRAVE else "warning")
+        with questions.row(
+            f"{KINDS[kind]}{where}. {first.message}{also}", "error" if kind in GRAVE else "warning"
+        ):
             if code is not None and own:
-                corrected = own.with_keywords(missing=[*own.keywords.get("missing", []), _short(code)])
-                label = f"Treat {code:.9g} as missing"
-                st.button(label, type="primary", on_click=upload.submit, args=(corrected,))
+                questions.offer_code(code, own, upload.submit)
             elif kind in ("flat", "constant") and own and not own.forest and kept:
                 label = "Leave it out" if len(first.outputs) == 1 else "Leave them out"
                 st.button(
@@ -83,11 +78,14 @@ def checks(study: Study) -> None:
 
 
 def notes(study: Study) -> None:
-    if study.data.notes:
-        st.markdown("**What was read**")
-        with st.container(gap="xxsmall"):
-            for note in study.data.notes:
-                aside(note)
+    questions.notes(study.data.notes, _own_request(), upload.submit)
+
+
+def _own_request() -> Request | None:
+    """The request behind the data in use, if that is the visitor's own and can be read again."""
+    attempt = upload.latest()
+    in_use = attempt and not attempt.problem and visitor().dataset is visitor().uploaded
+    return attempt.request if attempt and in_use else None
 
 
 def split(study: Study) -> None:
@@ -144,10 +142,6 @@ def _mirror(key: str) -> dict[str, Any]:
         "label_visibility": "collapsed",
         "on_change": lambda: _set(key, st.session_state[mine]),
     }
-
-
-def _short(code: float) -> float:
-    return int(code) if code.is_integer() and abs(code) < 1e9 else code
 
 
 def _set(key: str, value: object) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen._arrays import Floats
-from cp4gen._words import counted
+from cp4gen._words import counted, outwards
 from cp4gen.errors import InputError
 from cp4gen.export.prediction import Prediction
 from cp4gen.export.tables import sets_table
@@ -106,13 +106,7 @@ def figure(
 
 
 def _range(low: float, high: float) -> str:
-    """With enough digits to tell the ends apart: 271.2 to 274.9, not 271 to 275."""
-    if low == high:
-        return f"at {low:.6g}"
-    if not 0 < high - low < np.inf or max(abs(low), abs(high)) > 1e9:
-        return f"from {number(low)} to {number(high)}"
-    decimals = max(0, 2 - int(np.floor(np.log10(high - low))))
-    return f"from {low:,.{decimals}f} to {high:,.{decimals}f}".replace("-", "−")
+    return f"at {low:.10g}" if low == high else "from {} to {}".format(*outwards(low, high))
 
 
 def _typed_point(one: Prediction) -> Floats | None:

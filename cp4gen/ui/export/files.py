@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cp4gen._saving import dumps
+from cp4gen.calibration.predictor import Predictor
 from cp4gen.export.script import script
 from cp4gen.export.spreadsheet import csv_text
 from cp4gen.export.tables import scale_name
@@ -15,8 +16,8 @@ from cp4gen.ui.widgets import sweeps
 from cp4gen.ui.widgets.downloads import button
 
 
-def save_button(job: Job) -> None:
-    button("Save the calibration", "calibration.json", lambda: dumps(job.predictor), primary=True)
+def save_button(predictor: Predictor) -> None:
+    button("Save the calibration", "calibration.json", lambda: dumps(predictor), primary=True)
 
 
 def sets_buttons(job: Job) -> None:
@@ -40,9 +41,9 @@ def sets_buttons(job: Job) -> None:
 
 
 def study_buttons(job: Job) -> None:
-    """On large data this waits for the sweep, by running the page again."""
+    """The sidebar's study says nothing of a saved calibration. On large data this waits for the sweep."""
     study, title, code = visitor().study, visitor().dataset.title, python(job)
-    rows, done = sweeps.so_far(study) if study.parts.can_calibrate else ([], 1.0)
+    rows, done = sweeps.so_far(study) if job.saved is None else ([], 1.0)
     if done < 1:
         st.progress(done, "Sweeping K for the table and the report…")
         st.rerun()
@@ -53,8 +54,9 @@ def study_buttons(job: Job) -> None:
             button("Sweep, CSV", "sweep.csv", lambda: _sweep(study), "Coverage, volume and pieces against K.")
     with st.container(horizontal=True, gap="xsmall"):
         button("Python script", "reproduce.py", lambda: code, "Run it in the folder that holds your files.")
-        hint = "These settings, for `cp4gen calibrate --recipe` and `cp4gen.Recipe.load`."
-        button("Recipe", "recipe.json", job.study.recipe.to_json, hint)
+        if job.saved is None:
+            hint = "These settings, for `cp4gen calibrate --recipe` and `cp4gen.Recipe.load`."
+            button("Recipe", "recipe.json", job.study.recipe.to_json, hint)
 
 
 def python(job: Job) -> str:

@@ -1,8 +1,6 @@
 """The Export page's choices: which calibration, applied to which cases."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
-from typing import Any
 
 import streamlit as st
 
@@ -10,20 +8,21 @@ from cp4gen.calibration.predictor import Predictor, load_bytes
 from cp4gen.errors import InputError
 from cp4gen.export.prediction import Prediction, predict
 from cp4gen.forecasts import Forecasts
-from cp4gen.layouts import SUFFIXES, read_to_predict
 from cp4gen.schema import Schema
 from cp4gen.sets import Method, NestedSets
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
+from cp4gen.ui.export import new_cases
 from cp4gen.ui.shell import upload
 from cp4gen.ui.shell.dataset import Dataset
-from cp4gen.ui.shell.request import File, arguments
+from cp4gen.ui.shell.request import File
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets.controls import LINKED
 from cp4gen.ui.widgets.text import notice
 
 PREVIEWED = 50
+_A_FILE = "A file of new cases"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,6 +47,10 @@ class Job:
             nested = nested[start - first : stop - first]
         return predict(self.predictor, data[start:stop], nested)
 
+    @property
+    def member_warning(self) -> str:
+        return self.predictor.schema.member_warning(self.cases.data.ensembles)
+
 
 @kept
 def _fit(_: Fits, method: Method, schema: Schema, cases: Forecasts) -> NestedSets:
@@ -58,13 +61,16 @@ def choose_calibration(study: Study) -> tuple[Study, Predictor, str | None] | No
     studies = {"CP4Gen, as in the sidebar": study, "PCP": study.pcp} if study.parts.can_calibrate else {}
     loaded = visitor().calibration
     title = _menu("Calibration", "export_calibration", [*studies, *([f"From {loaded[0]}"] if loaded else [])])
-    _file_input("a saved calibration", "calibration", _load_calibration, [".json"])
+    upload.file_input("a saved calibration", "calibration", _load_calibration, [".json"], several=False)
+    if problem := visitor().refusals.pop("calibration", None):
+        notice(problem, "error")
     if title in studies:
         return studies[title], studies[title].predictor, None
     return (study, loaded[1], loaded[0]) if loaded else None
 
 
-def choose_cases(study: Study) -> Dataset:
+def choose_cases(study: Study, schema: Schema, *, saved: bool) -> Dataset | None:
+    """None while a file is awaited, or has a problem."""
     me, data, offered = visitor(), study.data, list[Dataset]()
     if len(study.new):
         offered.append(Dataset("Cases without an outcome", study.new, "study.new"))
@@ -72,13 +78,34 @@ def choose_cases(study: Study) -> Dataset:
         offered.append(Dataset("Test cases", study.test, "study.test"))
     if len(study.parts.observed):
         offered.append(Dataset("All cases", data, "data"))
+    titles: dict[str, Dataset | None] = {each.title: each for each in offered}
+    if saved and me.dataset is not me.uploaded:
+        # The sidebar's data is a demonstration that the visitor may never have chosen.
+        fitting = {f"{each.title} of {me.dataset.title}": each for each in offered if _fits(schema, data)}
+        titles = ({} if me.new_cases else {_A_FILE: None}) | fitting
     # Other data starts at its own first choice, which is the cases to predict if it has any.
     if me.exported != data.digest:
         me.exported, st.session_state["export_cases"] = data.digest, None
-    titles = {each.title: each for each in [*offered, me.new_cases] if each}
-    title = _menu("Apply it to", "export_cases", list(titles))
-    _file_input("a file of new cases", "cases", _load_cases)
-    return titles[str(title)]
+    own = [new_cases.title_of(me.new_cases)] if me.new_cases else []
+    if own and st.session_state.get("export_cases") not in titles:
+        st.session_state["export_cases"] = own[0] if saved or st.session_state.get("export_cases") else None
+    title = _menu("Apply it to", "export_cases", [*titles, *own])
+    upload.file_input("a file of new cases", "cases", new_cases.start_from)
+    return new_cases.latest(schema).cases if title in own else titles[str(title)]
+
+
+def is_own_file() -> bool:
+    """Whether the menu is on the visitor's file of new cases."""
+    request = visitor().new_cases
+    return request is not None and st.session_state.get("export_cases") == new_cases.title_of(request)
+
+
+def _fits(schema: Schema, data: Forecasts) -> bool:
+    try:
+        schema.check_outputs(data.outputs)
+    except InputError:
+        return False
+    return True
 
 
 def _menu(label: str, key: str, options: list[str]) -> str | None:
@@ -88,33 +115,10 @@ def _menu(label: str, key: str, options: list[str]) -> str | None:
     return title
 
 
-def _file_input(
-    label: str, name: str, load: Callable[[File], None], endings: Sequence[str] = SUFFIXES
-) -> None:
-    def receive(file: File) -> None:
-        try:
-            load(file)
-        except InputError as error:
-            visitor().refusals[name] = str(error)
-
-    upload.file_input(label, name, receive, endings)
-    if problem := visitor().refusals.pop(name, None):
-        notice(problem, "error")
-
-
 def _load_calibration(file: File) -> None:
-    visitor().calibration = file[0], load_bytes(file[1])
-    st.session_state["export_calibration"] = f"From {file[0]}"
-
-
-def _load_cases(file: File) -> None:
-    """A new file is likely laid out like the visitor's first, so their corrections hold for it too."""
-    attempt = upload.latest()
-    said = attempt.request.keywords if attempt and not attempt.problem else {}
-    keywords = {name: value for name, value in said.items() if name not in ("outcome", "on", "sheet")}
-    data = read_to_predict(file, **keywords)
-    none: dict[str, Any] = {"outcome": []} if data.observations is None else {}
-    visitor().new_cases = Dataset(
-        f"Cases in {file[0]}", data, f"cp4gen.read({file[0]!r}{arguments(keywords | none)})"
-    )
-    st.session_state["export_cases"] = f"Cases in {file[0]}"
+    try:
+        visitor().calibration = file[0], load_bytes(file[1])
+    except InputError as error:
+        visitor().refusals["calibration"] = error.cause
+    else:
+        st.session_state["export_calibration"] = f"From {file[0]}"

@@ -1,8 +1,13 @@
 """What the HTML report says."""
 
+from typing import Any
+
 import pandas as pd
 
-from cp4gen._words import counted
+from cp4gen._words import counted, outwards
+from cp4gen.errors import as_message
+from cp4gen.evaluation.data_checks import findings
+from cp4gen.export.prediction import Prediction
 from cp4gen.export.report import Section, report_html
 from cp4gen.geometry.outputs import is_joint, usual_outputs
 from cp4gen.plots.curves import Curve, Level, draw_curves
@@ -10,40 +15,58 @@ from cp4gen.plots.summary import Figures, against_pcp, family_name
 from cp4gen.plots.theme import percent
 from cp4gen.study.study import Study
 from cp4gen.ui.export import case
-from cp4gen.ui.export.job import PREVIEWED, Job
-from cp4gen.ui.widgets.notices import findings_of
+from cp4gen.ui.export.job import Job
+from cp4gen.ui.widgets.notices import GRAVE, findings_of
 from cp4gen.ui.widgets.text import size_word
 
 Rows = list[dict[str, float]]
 
 
 def report(job: Job, study: Study, title: str, rows: Rows, code: str) -> str:
-    """`rows` is the study's sweep, which is empty where the data cannot calibrate."""
-    predictor, first = job.predictor, job.predict(0, PREVIEWED)
-    names = first.data.outputs
+    """`study` is the sidebar's, with its data's `title` and its sweep. A saved calibration leaves it out."""
+    predictor, every = job.predictor, job.predict()
+    names = every.data.outputs
     outputs = usual_outputs(names) if is_joint(names) else usual_outputs(names)[:2]
-    promise = [f"{predictor.method.name}. {predictor.guarantee}", case.working_units(first)]
-    listed = (
-        f"Each output's lowest and highest value, for {len(first.data):,} of {len(job.cases.data):,} cases."
-    )
-    bounds = case.cases_table(job, first)
+    source = f"From {job.saved}: " if job.saved else ""
+    promise = [f"{source}{predictor.method.name}. {predictor.guarantee}", job.member_warning]
+    own_file, count = job.cases.code.startswith("cp4gen."), counted(len(every.data), "case")
+    listed = f"Each output's lowest and highest value, rounded outwards, for {count}."
     sections = [
-        Section("The calibration", promise),
-        _data(study, title),
-        *(_measured(study, title, rows) if rows else []),
-        Section(
-            "The first case",
-            [case.sentence(first)],
-            case.figure(job.predict(0, 1), outputs, among=job.cases.data),
-        ),
-        Section(
-            "The sets' bounds",
-            [listed],
-            table=bounds.astype({"covered": "str"} if "covered" in bounds else {}),
-        ),
+        Section("The calibration", [*promise, case.working_units(every)]),
+        *([] if job.saved else [_data(study, title), *(_measured(study, title, rows) if rows else [])]),
+        _cases(job.cases.title if own_file else f"{job.cases.title} of {title}", every, notes=own_file),
+        Section("The first case", [case.sentence(every)], case.figure(job.predict(0, 1), outputs, among=job.cases.data)),
+        Section("The sets' bounds", [listed], table=_as_printed(case.cases_table(job, every), every)),
         Section("Python that repeats this", [], code=code),
     ]
-    return report_html(f"Prediction sets for {title}", sections)
+    subject = job.cases.title.removeprefix("Cases in ") if own_file else title
+    return report_html(f"Prediction sets for {subject}", sections)
+
+
+def _cases(title: str, every: Prediction, *, notes: bool) -> Section:
+    data, known = every.data, [hit for hit in every.covered if hit is not None]
+    said = [as_message(note).cause for note in data.notes if notes]
+    said += [f"{', '.join(f.outputs)}: {f.message}" for f in findings(data) if notes and f.kind in GRAVE]
+    held = "No case has an outcome, so coverage was not measured on them."
+    if known:
+        share = percent(sum(known) / len(known))
+        held = f"The sets hold {sum(known):,} of their {counted(len(known), 'outcome')}: {share}."
+    return Section("The cases", [f"{title}.", *said, held])
+
+
+def _as_printed(table: pd.DataFrame, every: Prediction) -> pd.DataFrame:
+    """Three digits would show 271.13 to 274.33 as 271 to 274, which is no longer the set."""
+    printed: dict[str, Any] = {}
+    for j, name in enumerate(every.data.outputs):
+        ends = [outwards(low, high) for low, high in every.bounds[:, j].tolist()]
+        printed[f"{name}_low"], printed[f"{name}_high"] = zip(*ends, strict=True)
+        if every.outcomes is not None:
+            printed[f"{name}_outcome"] = [
+                f"{y:.10g}".replace("nan", "").replace("-", "−") for y in every.outcomes[:, j]
+            ]
+    if every.outcomes is not None:
+        printed["covered"] = [{True: "yes", False: "no", None: ""}[hit] for hit in every.covered]
+    return table.assign(**printed)
 
 
 def _data(study: Study, title: str) -> Section:
@@ -56,7 +79,10 @@ def _data(study: Study, title: str) -> Section:
     sizes = f"{len(parts.tuning):,} tune, {len(parts.calibration):,} calibrate and {len(parts.test):,} test"
     split = [f"Split {how}, {sizes}."] if len(parts.observed) else []
     found = [f"{', '.join(finding.outputs)}: {finding.message}" for finding in findings_of(study.fits)]
-    return Section("The data", [*(data.notes or [f"{title}: {shape}."]), *split, *found])
+    return Section(
+        "The data",
+        [*([as_message(note).cause for note in data.notes] or [f"{title}: {shape}."]), *split, *found],
+    )
 
 
 def _measured(study: Study, title: str, rows: Rows) -> list[Section]:

@@ -9,7 +9,7 @@ from cp4gen.calibration.predictor import Predictor
 from cp4gen.study.store import SHARED, BoundedStore
 from cp4gen.study.study import Study
 from cp4gen.ui.shell.dataset import Dataset
-from cp4gen.ui.shell.request import Attempt
+from cp4gen.ui.shell.request import Attempt, Request
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,9 +51,11 @@ class Visitor:
     complaints: list[str] = dataclasses.field(default_factory=list)
     upload_lost: bool = False
     compared_for: float | None = None
-    # On the Export page: a calibration with its file's name, a file of new cases, and the data last shown.
+    # On the Export page: a calibration with its file's name, the latest request for new cases, the last
+    # one that worked, and the data last shown.
     calibration: tuple[str, Predictor] | None = None
-    new_cases: Dataset | None = None
+    new_cases: Request | None = None
+    good_cases: Request | None = None
     exported: str = ""
 
 

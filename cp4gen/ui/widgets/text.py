@@ -8,11 +8,42 @@ from typing import Literal
 
 import streamlit as st
 
+from cp4gen.errors import as_message
 from cp4gen.plots import theme
 from cp4gen.plots.cards import Card, cards_html, lead_html
 from cp4gen.plots.cards import Stat as Stat
 from cp4gen.plots.sizes import is_placed
 from cp4gen.study.study import Study
+
+# Where the dashboard has each of the library's keywords.
+_SPELLING = "Missing values, decimals and dates"
+_FIELDS = {
+    "layout": "Layout",
+    "members": "Members",
+    "outcome": "Outcome",
+    "member_id": "Member id",
+    "output_id": "Output id",
+    "outputs": "Outputs to keep",
+    "on": "Join on",
+    "test": "Separate test files",
+    "k": "Clusters K",
+    "scale": "Scale the outputs",
+} | dict.fromkeys(["missing", "sheet", "decimal", "dayfirst"], _SPELLING)
+
+
+def worded(message: object) -> str:
+    """A message of the library, with its remedy as the name of a field."""
+    said = as_message(message)
+    if said.remedy is None:
+        return said.cause
+    fields = " and ".join(dict.fromkeys(_FIELDS.get(keyword, keyword) for keyword in said.remedy.keywords))
+    return f"{said.cause} {said.remedy.action} under {fields}."
+
+
+def as_label(text: str) -> str:
+    """A user's text as a button's label: as it is where Markdown would leave it alone."""
+    plain = re.fullmatch(r"[^\W\d_](?:[^\W_]|[ ,'+()]|(?<=[^\W_])_(?=[^\W_])|: |(?<=\d)\.(?=\d))*", text)
+    return text if plain else literal(text)
 
 
 def size_word(study: Study) -> str:
@@ -41,7 +72,7 @@ def literal(text: object) -> str:
 def notice(message: object, kind: Literal["info", "warning", "error"] = "info") -> None:
     """An alert whose text is shown as it is."""
     role = "status" if kind == "info" else "alert"
-    st.html(f'<div class="cp-notice cp-{kind}" role="{role}">{html.escape(str(message))}</div>')
+    st.html(f'<div class="cp-notice cp-{kind}" role="{role}">{html.escape(worded(message))}</div>')
 
 
 def lead(sentence: str, note: str = "") -> None:
@@ -51,7 +82,7 @@ def lead(sentence: str, note: str = "") -> None:
 
 def aside(words: str) -> None:
     """A caption that may hold users' text."""
-    st.html(f'<p class="cp-aside">{html.escape(words)}</p>')
+    st.html(f'<p class="cp-aside">{html.escape(worded(words))}</p>')
 
 
 def cards(groups: Sequence[Card]) -> None:

@@ -1,19 +1,16 @@
-"""The Data page's form of what is where in a file. A correction is a keyword of `read`."""
+"""The form of what is where in a file. A correction is a keyword of `read`."""
 
 import dataclasses
 import re
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
 from cp4gen.errors import InputError
-from cp4gen.layouts import Contents, Layout, contents
-from cp4gen.layouts.families import numbered_families
-from cp4gen.layouts.layout import LAYOUTS
-from cp4gen.layouts.as_text import as_text, from_text
+from cp4gen.layouts import LAYOUTS, Contents, Layout, as_text, contents, from_text
 from cp4gen.study.store import remembered
-from cp4gen.ui.shell import upload
-from cp4gen.ui.shell.request import Attempt, File, Request
+from cp4gen.ui.shell.request import Attempt, FileKey, Request
 from cp4gen.ui.shell.visitor import visitor
 
 _GUESS, NONE = "guess", "(none)"
@@ -23,16 +20,6 @@ _CHOICES: dict[str, dict[Any, str]] = {
     "dayfirst": {None: _GUESS, True: "1 February", False: "2 January"},
 }
 _MEMBERS = "A pattern for each output, where * is any text and # a number; or the columns of one output."
-
-
-class FileKey(NamedTuple):
-    """A file as an argument of a result that is kept, whose key must not keep its bytes."""
-
-    file: File
-
-    @property
-    def key(self) -> tuple[int, int]:
-        return hash(self.file), len(self.file[1])
 
 
 def contents_of(request: Request, role: str) -> Contents | None:
@@ -46,27 +33,30 @@ def contents_of(request: Request, role: str) -> Contents | None:
 
 def _contents(file: FileKey, keywords: dict[str, Any]) -> Contents | None:
     try:
-        return contents(file.file, **keywords)
+        return contents(file.files, **keywords)
     except InputError:
         return None
 
 
-def show(attempt: Attempt) -> None:
+def show(attempt: Attempt, submit: Callable[[Request], None], *, heading: bool = True) -> None:
     request = attempt.request
     layout = attempt.layout if attempt.layout and not request.forest else Layout(**request.keywords)
     found = contents_of(request, "path")
     form = Form(layout, request.version)
     with st.form("mapping", border=False):
-        st.markdown("**What is where**")
+        if heading:
+            st.markdown("**What is where**")
         if found:
             _columns(form, request, found)
         spelling(form, request, unfold=found is None)
         with st.container(horizontal=True):
-            st.form_submit_button("Read again", type="primary", on_click=lambda: _correct(request, form))
+            st.form_submit_button(
+                "Read again", type="primary", on_click=lambda: submit(_corrected(request, form))
+            )
             st.form_submit_button(
                 "Guess again",
                 disabled=not request.keywords and not request.forest,
-                on_click=lambda: upload.submit(Request(request.files)),
+                on_click=lambda: submit(Request(request.files)),
             )
 
 
@@ -121,13 +111,13 @@ def _value(keyword: str, typed: Any) -> Any:
     return from_text(keyword, typed) or ([] if keyword in ("outcome", "member_id", "output_id") else None)
 
 
-def _correct(request: Request, form: Form) -> None:
+def _corrected(request: Request, form: Form) -> Request:
     changes = form.changes()
     # What was said of another layout, sheet or set of members no longer holds.
     lapsed = ["outputs"] if {"members", "output_id"} & set(changes) else []
     if {"layout", "sheet"} & set(changes):
         lapsed = ["members", "member_id", "output_id", "outputs"]
-    upload.submit(Request(request.files, request.keywords).with_keywords(**dict.fromkeys(lapsed) | changes))
+    return Request(request.files, request.keywords).with_keywords(**dict.fromkeys(lapsed) | changes)
 
 
 def _columns(form: Form, request: Request, found: Contents) -> None:
@@ -135,8 +125,7 @@ def _columns(form: Form, request: Request, found: Contents) -> None:
     if found.kind != "dimensions":
         form.choice("layout", "Layout")
     if found.kind == "table" and not long:
-        patterns = [family.pattern for family in numbered_families(found.numeric)]
-        form.names("members", "Members", [*patterns, *found.numeric], _MEMBERS)
+        form.names("members", "Members", [*found.patterns, *found.numeric], _MEMBERS)
     else:
         form.names("members", "Members", found.numeric, "What holds the members' values.")
     if long or found.kind == "dimensions":
@@ -150,12 +139,19 @@ def _columns(form: Form, request: Request, found: Contents) -> None:
         second.numeric if second else [*found.numeric, NONE],
         "One for each output, in the outputs' order.",
     )
-    if second and second.kind == "table":
-        shared = [name for name in found.names if name in second.names]
+    if second and second.kind != "arrays":
+        shared = [
+            name for name in found.dimensions or found.names if name in (second.dimensions or second.names)
+        ]
         form.names("on", "Join on", shared, "Type a pair as valid_time=date, with the outcomes' column last.")
     # Outputs that were left out stay on offer.
     me, origin = visitor(), hash(request.files["path"])
-    if me.uploaded and form.layout.members is not None and not form.layout.outputs:
+    if (
+        me.uploaded
+        and me.uploaded.origin == origin
+        and form.layout.members is not None
+        and not form.layout.outputs
+    ):
         me.outputs[origin] = me.uploaded.data.outputs
     outputs = list(me.outputs.get(origin, ()))
     if len(outputs) > 1 or form.layout.outputs or form.layout.members is None:
@@ -165,7 +161,7 @@ def _columns(form: Form, request: Request, found: Contents) -> None:
 def spelling(form: Form, request: Request, *, unfold: bool) -> None:
     with st.expander("Missing values, decimals and dates", expanded=unfold):
         form.text("missing", "Missing-value codes", "such as -99 -9999")
-        if request.files["path"][0].lower().endswith((".xlsx", ".xlsm")):
+        if ".xls" in request.name.lower():
             form.text("sheet", "Sheet", _GUESS)
         form.choice("decimal", "Decimal mark")
         form.choice("dayfirst", "01/02/2025 is")

@@ -43,6 +43,8 @@ class Forecasts:
         Says that the values are already log1p of the data.
     notes : sequence of str
         What a reader made of a file.
+    reading : dict, optional
+        The keywords that the file was read with, which a calibration remembers.
 
     Returns
     -------

@@ -19,7 +19,7 @@ from cp4gen.plots.maps import surroundings
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.point import draw_with_point
 from cp4gen.plots.sizes import set_in_words
-from cp4gen.plots.theme import Figure, number
+from cp4gen.plots.theme import Figure
 from cp4gen.sets.transforms import units_name
 from cp4gen.ui.export.job import Job
 from cp4gen.ui.widgets import find_case, one_case

@@ -35,7 +35,11 @@ def report(job: Job, study: Study, title: str, rows: Rows, code: str) -> str:
         Section("The calibration", [*promise, case.working_units(every)]),
         *([] if job.saved else [_data(study, title), *(_measured(study, title, rows) if rows else [])]),
         _cases(job.cases.title if own_file else f"{job.cases.title} of {title}", every, notes=own_file),
-        Section("The first case", [case.sentence(every)], case.figure(job.predict(0, 1), outputs, among=job.cases.data)),
+        Section(
+            "The first case",
+            [case.sentence(every)],
+            case.figure(job.predict(0, 1), outputs, among=job.cases.data),
+        ),
         Section("The sets' bounds", [listed], table=_as_printed(case.cases_table(job, every), every)),
         Section("Python that repeats this", [], code=code),
     ]

@@ -95,21 +95,34 @@ class InputError(ValueError):
 
     @property
     def cause(self) -> str:
+        """What is wrong or unclear, without Python's wording."""
         return as_message(self).cause
 
     @property
     def keyword(self) -> str:
+        """The keyword that settles it, or ""."""
         remedy = as_message(self).remedy
         return remedy.keywords[0] if remedy else ""
 
     @property
     def choices(self) -> tuple[Choice, ...]:
+        """The readings on offer, if any. Each has a `label`, and the `keywords` to pass."""
         remedy = as_message(self).remedy
         return remedy.choices if remedy else ()
 
 
 class CP4GenWarning(UserWarning):
-    """The result is valid, but is unlikely to be what was wanted."""
+    """The result is valid, but is unlikely to be what was wanted.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from cp4gen import PCP, SplitConformal
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
+    ...     predictor = SplitConformal(PCP()).conformalize([[0]], [1])
+    >>> caught[0].category is CP4GenWarning, predictor.threshold
+    (True, inf)
+    """
 
 
 def question(

@@ -24,6 +24,7 @@ from cp4gen.forecasts import Forecasts
 from cp4gen.layouts import read, read_table
 from cp4gen.methods import CP2PCP, HDPCP, PCP, Bounded, Box, CP4Gen, Mahalanobis, Transformed, correct_bias
 from cp4gen.methods.bias import BiasCorrected
+from cp4gen.methods.even import Even
 from cp4gen.plots.viewer.page import Page
 from cp4gen.sets import Ellipsoids, EllipsoidUnions, Method, NestedSets, PredictionSets, Volumes
 from cp4gen.sets.boxes import Boxes, BoxSets
@@ -57,6 +58,7 @@ __all__ = [
     "Drift",
     "EllipsoidUnions",
     "Ellipsoids",
+    "Even",
     "FeatureMap",
     "Forecasts",
     "ForestSampler",

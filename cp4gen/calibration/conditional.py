@@ -91,7 +91,7 @@ class ConditionalConformal:
             recipe = features.with_levels(data)
             features = recipe.read(data)
         matrix = frozen(_as_features(features, len(members)).copy())
-        scores = scores_of(self.method, members, outcomes)
+        scores = scores_of(self.method, members, outcomes, ensembles)
         check_reachable(scores, self.alpha)
         return ConditionalPredictor(self.method, self.alpha, scores, matrix, recipe, schema)
 

@@ -17,6 +17,7 @@ from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.schema import Schema
 from cp4gen.sets import Method, PredictionSets
+from cp4gen.sets.fitting import columns_used, fit_cases
 from cp4gen.sets.thresholded import Thresholded
 
 # Members fitted at once while calibrating, where only the scores are kept.
@@ -121,13 +122,14 @@ def calibration_cases(
     return members, as_outcomes(observations, members.shape), Schema.of_array(members)
 
 
-def scores_of(method: Method, members: Floats, outcomes: Floats) -> Floats:
-    """(n,): each outcome's score under its own case's members."""
+def scores_of(method: Method, members: Floats, outcomes: Floats, cases: object = None) -> Floats:
+    """(n,): each outcome's score under its own case's members. `cases` may hold their columns."""
     step = max(1, _BLOCK_VALUES // (members.shape[1] * members.shape[2] ** 2))
     scores = np.empty(len(members))
     for start in range(0, len(members), step):
         block = slice(start, start + step)
-        scores[block] = method.fit(members[block]).score(outcomes[block])
+        given = cases[block] if isinstance(cases, Forecasts) and columns_used(method) else members[block]
+        scores[block] = fit_cases(method, given).score(outcomes[block])
     return frozen(scores)
 
 
@@ -136,7 +138,7 @@ def sets_for(
 ) -> PredictionSets:
     """The cases' sets, which remember the schema so that `contains` can apply it to a `Forecasts`."""
     schema.warn_of_members(members := schema.ensembles_of(cases))
-    sets = method.fit(members).at(threshold)
+    sets = fit_cases(method, cases, members).at(threshold)
     if not isinstance(sets, Thresholded):
         return sets
     rescaled = isinstance(cases, Forecasts) and cases.log_scale != schema.log_scale

@@ -75,7 +75,7 @@ class SplitConformal:
         """
         members, outcomes, schema = calibration_cases(ensembles, observations)
         warn_if_too_few(len(members), self.alpha)
-        scores = scores_of(self.method, members, outcomes)
+        scores = scores_of(self.method, members, outcomes, ensembles)
         check_reachable(scores, self.alpha)
         return SplitPredictor(self.method, self.alpha, scores, schema)
 

@@ -13,6 +13,7 @@ from cp4gen.calibration.predictor import Predictor
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, has_outcome
 from cp4gen.sets import NestedSets, PredictionSets
+from cp4gen.sets.fitting import fit_cases
 from cp4gen.sets.transforms import TransformedFit, Transforms, in_working_units
 
 
@@ -74,7 +75,7 @@ class Prediction:
 def predict(predictor: Predictor, data: Forecasts, nested: NestedSets | None = None) -> Prediction:
     """Refuses data whose outputs are not those of the calibration. `nested` is its fit, if at hand."""
     fitted, source = predictor.schema.align(data), cast(Any, predictor)
-    nested = predictor.method.fit(fitted.ensembles) if nested is None else nested
+    nested = fit_cases(predictor.method, fitted) if nested is None else nested
     thresholds = (
         source.thresholds(fitted) if isinstance(predictor, ConditionalPredictor) else source.threshold
     )

@@ -9,6 +9,7 @@ from cp4gen.methods.bounded import Bounded
 from cp4gen.methods.box import Box
 from cp4gen.methods.cp2_pcp import CP2PCP
 from cp4gen.methods.cp4gen import CP4Gen
+from cp4gen.methods.even import Even
 from cp4gen.methods.hd_pcp import HDPCP
 from cp4gen.methods.mahalanobis import Mahalanobis
 from cp4gen.methods.pcp import PCP
@@ -51,6 +52,7 @@ __all__ = [
     "Bounded",
     "Box",
     "CP4Gen",
+    "Even",
     "Mahalanobis",
     "Transformed",
     "Tuned",

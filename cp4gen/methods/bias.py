@@ -1,22 +1,23 @@
 """Bias correction, which any method can take: shift the members by an affine function of their mean."""
 
 import dataclasses
-import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Floats, as_ensembles
+from cp4gen._arrays import Floats
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods.cp4gen import CP4Gen
 from cp4gen.methods.learned import Matrix, Vector, check_outputs, checked, robust_weights, tuples
 from cp4gen.methods.members import members_of
+from cp4gen.methods.regression import Regression, Term
 from cp4gen.sets import Ellipsoids, Method, NestedSets
+from cp4gen.sets.fitting import ensembles_in, fit_cases
 
-# What each coefficient must gain in deviance, beyond paying for itself on left-out cases.
-_PRICE = 3.0
 # A bias is also fitted about this many clusters, and the two fits are judged by volume at these coverages.
 _PIECES, _COVERAGES, _JUDGED_CASES = 5, (0.8, 0.9), 100
 
@@ -24,21 +25,37 @@ _PIECES, _COVERAGES, _JUDGED_CASES = 5, (0.8, 0.9), 100
 @saved_as("bias")
 @dataclasses.dataclass(frozen=True)
 class Bias:
-    """A case whose members have the mean m is shifted by `intercept` + (m − `origin`) · `slopes`."""
+    """A case whose members have the mean m is shifted by `intercept` + (m − `origin`) · `slopes`.
+
+    `limits` holds each output's lowest shift and then its highest, where the line is not followed for ever.
+    """
 
     origin: Vector
     intercept: Vector
     slopes: Matrix
+    limits: Matrix | None = None
 
     def __post_init__(self) -> None:
         d = len(self.origin)
         checked(self, origin=(d,), intercept=(d,), slopes=(d, d))
+        if self.limits is not None:
+            checked(self, limits=(2, d))
 
     def shifts(self, means: Floats) -> Floats:
         """(n, d), term by term: a matrix product would round a case differently alone and in a batch."""
         check_outputs(len(self.origin), means.shape[1])
         terms = zip((means - self.origin).T, self.slopes, strict=True)
-        return sum((np.outer(away, slope) for away, slope in terms), np.array(self.intercept))
+        shifts = sum((np.outer(away, slope) for away, slope in terms), np.array(self.intercept))
+        return shifts if self.limits is None else np.clip(shifts, self.limits[0], self.limits[1])
+
+
+class Correction(NamedTuple):
+    """A bias and each output's terms; and each case's shift and remaining error, as fitted without it."""
+
+    bias: Bias
+    terms: list[dict[Term, Floats]]
+    shifts: Floats
+    errors: Floats
 
 
 @saved_as("bias-corrected")
@@ -72,9 +89,11 @@ class BiasCorrected:
         """The wrapped method's name, saying that it is corrected."""
         return f"{self.method.name}, bias-corrected"
 
-    def fit(self, ensembles: ArrayLike) -> NestedSets:
-        members = as_ensembles(ensembles)
-        return self.method.fit(members + self.bias.shifts(members_of(members).means)[:, None])
+    def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
+        members = ensembles_in(ensembles)
+        return fit_cases(
+            self.method, ensembles, members + self.bias.shifts(members_of(members).means)[:, None]
+        )
 
 
 def correct_bias(method: Method, tuning: Forecasts) -> BiasCorrected:
@@ -106,24 +125,32 @@ def correct_bias(method: Method, tuning: Forecasts) -> BiasCorrected:
     members, outcomes, scale = cases.ensembles, outcomes_of(cases), cases.scale()
     means = members_of(members).means
 
-    def volume(fit: tuple[Bias, Floats]) -> float:
-        nested = method.fit(members + fit[1][:, None])
+    def volume(fit: Correction) -> float:
+        nested = fit_cases(method, cases, members + fit.shifts[:, None])
         thresholds = np.quantile(nested.score(outcomes), _COVERAGES)
         return sum(float(nested[:_JUDGED_CASES].at(q).rough_volume().values.mean()) for q in thresholds)
 
     # Errors about the mean are mostly noise where there are several modes; those about a piece are not.
     pieces = (CP4Gen(k, scale=scale).fit(members) for k in (1, _PIECES))
-    fits = [bias_about(each, means, outcomes, scale) for each in pieces]
-    return BiasCorrected(method, min(fits, key=volume)[0])
+    fits = [correction_about(each, means, outcomes, scale) for each in pieces]
+    return BiasCorrected(method, min(fits, key=volume).bias)
 
 
-def bias_about(pieces: Ellipsoids, means: Floats, outcomes: Floats, scale: Floats) -> tuple[Bias, Floats]:
-    """`learn_bias` on each outcome's error about its nearest piece, which the shift itself can change."""
+def correction_about(
+    pieces: Ellipsoids,
+    means: Floats,
+    outcomes: Floats,
+    scale: Floats,
+    terms: Sequence[Term] = (),
+    cuts: Sequence[int] = (),
+) -> Correction:
+    """`learn_correction` on each outcome's error about its nearest piece, which the shift can change."""
     shifts = np.zeros_like(means)
     for _ in range(min(2, pieces.centres.shape[1])):
         errors = nearest_errors(pieces.centres + shifts[:, None], pieces.offsets, outcomes, scale)
-        bias, shifts = learn_bias(means, errors + shifts)
-    return bias, shifts
+        found = learn_correction(means, errors + shifts, terms, cuts)
+        shifts = found.shifts
+    return found
 
 
 def nearest_errors(centres: Floats, offsets: Floats, outcomes: Floats, scale: Floats) -> Floats:
@@ -133,11 +160,11 @@ def nearest_errors(centres: Floats, offsets: Floats, outcomes: Floats, scale: Fl
     return np.asarray(errors[np.arange(len(errors)), squares.argmin(axis=1)])
 
 
-def learn_bias(means: Floats, errors: Floats) -> tuple[Bias, Floats]:
-    """Regress the outcomes' errors (n, d) on the members' means, with outliers weighted down.
+def learn_correction(means: Floats, errors: Floats, terms: Sequence[Term], cuts: Sequence[int]) -> Correction:
+    """Regress the outcomes' errors (n, d) on the members' means and the terms, with outliers weighted down.
 
-    Each output gets no shift, a constant, a slope on its own mean or slopes on all of them, whichever
-    best predicts left-out cases. Also returns each case's shift as fitted without it.
+    Each output gets no shift, a constant, a slope on its own mean or slopes on all of them, and those of
+    the terms, that best predict left-out cases. `cuts` are as `Regression` takes them.
     """
     n, d = means.shape
     origin, span = means.mean(axis=0), means.std(axis=0)
@@ -145,21 +172,10 @@ def learn_bias(means: Floats, errors: Floats) -> tuple[Bias, Floats]:
     design = np.column_stack([np.ones(n), (means - origin) / span])
     fitted, left = np.zeros((d + 1, d)), errors - np.median(errors, axis=0)
     for _ in range(2):
-        weights = robust_weights(left)
+        weights, fits = robust_weights(left), []
         for j in range(d):
             choices = [[], [0], [0, j + 1], list(range(d + 1))][: 3 + (d > 1)]
-            fits = (_regress(design, errors[:, j], weights, c) for c in choices if 4 * len(c) <= n)
-            _, fitted[:, j], left[:, j] = min(fits, key=lambda fit: fit[0])
-    return Bias(tuples(origin), tuples(fitted[0]), tuples(fitted[1:] / span[:, None])), errors - left
-
-
-def _regress(
-    design: Floats, errors: Floats, weights: Floats, columns: list[int]
-) -> tuple[float, Floats, Floats]:
-    """The penalised deviance, the coefficients, and each case's residual when it is left out."""
-    used, coefficients = design[:, columns], np.zeros(design.shape[1])
-    weighted = used.T * weights
-    solver = np.linalg.inv(weighted @ used + 1e-6 * np.eye(len(columns))) @ weighted
-    coefficients[columns] = solver @ errors
-    left = (errors - design @ coefficients) / np.maximum(1 - np.einsum("ij,ji->i", used, solver), 1e-6)
-    return len(errors) * math.log(weights @ left**2 + 1e-300) + _PRICE * len(columns), coefficients, left
+            fits.append(Regression(design, errors[:, j], weights, cuts).best(choices, terms))
+            fitted[:, j], left[:, j] = fits[j].coefficients, fits[j].left_out
+    bias = Bias(tuples(origin), tuples(fitted[0]), tuples(fitted[1:] / span[:, None]))
+    return Correction(bias, [fit.terms for fit in fits], errors - left, left)

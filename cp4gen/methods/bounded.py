@@ -7,11 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Floats, as_ensembles, as_floats, for_each_output, frozen
+from cp4gen._arrays import Floats, as_floats, for_each_output, frozen
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
 from cp4gen.methods.wrapping import check_method
 from cp4gen.sets import Method, NestedSets
+from cp4gen.sets.fitting import ensembles_in, fit_cases
 
 Limit = float | Sequence[float | None] | Floats | None
 
@@ -58,10 +60,10 @@ class Bounded:
         """The wrapped method's name, saying that it has limits."""
         return f"{self.method.name}, within limits"
 
-    def fit(self, ensembles: ArrayLike) -> NestedSets:
+    def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
         """Nested sets for ensembles (n, M, d). Members may lie beyond the limits."""
-        members = as_ensembles(ensembles)
-        return self.method.fit(members).within(limits_of(self.lower, self.upper, members.shape[2]))
+        limits = limits_of(self.lower, self.upper, ensembles_in(ensembles).shape[2])
+        return fit_cases(self.method, ensembles).within(limits)
 
 
 def as_limit(limit: Limit, open_end: float) -> tuple[float, ...]:

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Floats, as_ensembles, for_each_output
+from cp4gen._arrays import Floats, for_each_output
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
 from cp4gen.methods.wrapping import check_method, layers
 from cp4gen.sets import Method, NestedSets
+from cp4gen.sets.fitting import ensembles_in, fit_cases
 from cp4gen.sets.transforms import TRANSFORMS, TransformedFit, Transforms, to_working, units_name
 
 
@@ -60,11 +62,11 @@ class Transformed:
         units = units_name(self.transform)
         return f"{self.method.name}, in {units}" if units else self.method.name
 
-    def fit(self, ensembles: ArrayLike) -> NestedSets:
+    def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
         """Nested sets for ensembles (n, M, d) in the data's units."""
-        members = as_ensembles(ensembles)
+        members = ensembles_in(ensembles)
         names = for_each_output(self.transform, members.shape[2], "transform")
-        nested = self.method.fit(transformed(members, names))
+        nested = fit_cases(self.method, ensembles, transformed(members, names))
         return TransformedFit.of(nested, names) if any(names) else nested
 
 

@@ -1,144 +1,98 @@
-"""CP4Gen with what a tuning split taught it: shrunk shapes, heavy tails and a bias correction."""
+"""CP4Gen with what a tuning split taught it."""
 
 import dataclasses
 import math
-from functools import cached_property, partial
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Floats, as_count, as_ensembles, as_scale, units_of
-from cp4gen._kernels.shrinking import blend, principal_axes
-from cp4gen._parallel import map_cases
+from cp4gen._arrays import Floats, as_count, as_positive, as_scale, units_of
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
+from cp4gen.forecasts import Forecasts
 from cp4gen.methods.bias import Bias
+from cp4gen.methods.borrowing import Borrowing
 from cp4gen.methods.cp4gen import NUGGET, CP4Gen
-from cp4gen.methods.learned import Matrix, Vector, check_outputs, checked
-from cp4gen.methods.members import Members, members_of
+from cp4gen.methods.effects import Effects
+from cp4gen.methods.learned import Vector
+from cp4gen.methods.members import members_of
+from cp4gen.methods.shrinkage import Clusters, Shrinkage
 from cp4gen.sets import Ellipsoids
-
-# Widths stop growing this many spans from the origin, so that an unusual case keeps a sane set.
-REACH = 2.5
-
-
-@saved_as("shrinkage")
-@dataclasses.dataclass(frozen=True)
-class Shrinkage:
-    """How a cluster of c members with scatter S becomes a piece, in units of the method's scale.
-
-    Its shape is own · (S + strength · W) / (c − 1 + strength) + D · shared · D. W is the case's pooled
-    covariance, with the share `mix` replaced by the `typical` variances laid along the cluster's own
-    principal axes. D = diag(exp(growth · (mean − origin) / span)) lets errors grow with the members' mean.
-    Its centre moves the share `pull` of the way to that mean. `tail` is Student's degrees of freedom.
-    """
-
-    strength: float
-    mix: float
-    own: float
-    pull: float
-    tail: float
-    typical: Vector
-    shared: Matrix
-    origin: Vector
-    span: Vector
-    growth: Vector
-
-    def __post_init__(self) -> None:
-        d = len(self.typical)
-        checked(self, typical=(d,), shared=(d, d), origin=(d,), span=(d,), growth=(d,))
-        numbers = self.strength, self.mix, self.own, self.pull, self.tail
-        if not (
-            all(isinstance(number, Real) for number in numbers)
-            and 0 < self.strength < math.inf
-            and 0 <= self.own < math.inf
-            and 0 <= self.mix <= 1
-            and 0 <= self.pull <= 1
-            and min(self.tail, *self.span) > 0
-            and min(*self.typical, *np.diag(self.shared)) >= 0
-        ):
-            raise InputError("The shrinkage settings are out of range. Get them from cp4gen.tune.")
-
-    def widths(self, means: Floats) -> Floats:
-        """(n, d): the diagonal of D."""
-        return np.asarray(np.exp(np.clip((means - self.origin) / self.span, -REACH, REACH) * self.growth))
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Clusters:
-    """Plain CP4Gen's fit with its members, from which any tuned variant follows cheaply."""
-
-    gaussians: Ellipsoids
-    members: Members
-    units: Floats
-
-    @cached_property
-    def spreads(self) -> tuple[np.ndarray, ...]:
-        """Sizes, lengths, axes and pooled covariances, as `principal_axes` gives them."""
-        fit, (values, counts, _) = self.gaussians, self.members
-        assert fit.assignments is not None
-        _, slots, d = fit.centres.shape
-        arrays = values, counts, fit.centres, fit.factors, fit.assignments
-        seconds = 2e-9 * slots * d * (values.shape[1] + 5 * d * d)
-        return map_cases(partial(_principal_axes, self.units), arrays, seconds)
-
-    def centres(self, shifts: Floats | None, pull: float) -> Floats:
-        centres = self.gaussians.centres
-        if pull:
-            centres = centres + pull * (self.members.means[:, None] - centres)
-        return centres if shifts is None else centres + shifts[:, None]
-
-    def sets(self, shifts: Floats | None, rule: Shrinkage | None) -> Ellipsoids:
-        if rule is None:
-            return dataclasses.replace(self.gaussians, centres=self.centres(shifts, 0))
-        check_outputs(len(rule.typical), len(self.units))
-        learned = np.array(rule.typical), np.array(rule.shared), rule.widths(self.members.means), self.units
-        sizes, lengths, axes, pooled = self.spreads
-        numbers = float(rule.strength), float(rule.mix), float(rule.own), NUGGET
-        factors, offsets = blend(sizes, lengths, axes, pooled, *learned, *numbers)
-        return Ellipsoids(
-            self.centres(shifts, rule.pull), factors, offsets, rule.tail, self.gaussians.assignments
-        )
+from cp4gen.sets.fitting import ensembles_in
 
 
 @saved_as("tuned")
 @dataclasses.dataclass(frozen=True)
 class Tuned:
-    """What `cp4gen.tune` returns: K-means into `k` clusters, so at most `k` ellipsoids.
+    """What `cp4gen.tune` returns: at most `k` ellipsoids for each case.
 
-    With neither a bias nor shrinkage it is plain CP4Gen, and so PCP where `k` reaches the members.
+    The pieces are plain CP4Gen's with the `nugget`, or follow the `shrinkage`, or are fitted to members
+    pooled by `borrowing`. Then the `bias` and the `effects` of labels and features move and widen them.
     """
 
     k: int
     scale: Vector | None = None
     bias: Bias | None = None
     shrinkage: Shrinkage | None = None
+    nugget: float = NUGGET
+    borrowing: Borrowing | None = None
+    effects: Effects | None = None
 
     def __post_init__(self) -> None:
-        vars(self).update(k=as_count(self.k, "K"), scale=as_scale(self.scale))
-        if not isinstance(self.bias, Bias | None) or not isinstance(self.shrinkage, Shrinkage | None):
-            raise InputError("The bias or the shrinkage is not one that cp4gen.tune made. Tune again.")
+        vars(self).update(
+            k=as_count(self.k, "K"), scale=as_scale(self.scale), nugget=as_positive(self.nugget, "The nugget")
+        )
+        kinds = {"bias": Bias, "shrinkage": Shrinkage, "borrowing": Borrowing, "effects": Effects}
+        for name, kind in kinds.items():
+            if not isinstance(getattr(self, name), kind | None):
+                raise InputError(f"The {name} is not what cp4gen.tune made. Tune again.")
 
     @property
     def name(self) -> str:
-        rule = self.shrinkage
+        rule, effects = self.shrinkage, self.effects
+        learned = dict.fromkeys(each.column for each in effects.shifts + effects.spreads) if effects else {}
         changes = {
+            "borrowed members": self.borrowing is not None,
             "shrunk": rule is not None,
             "heavy tails": rule is not None and rule.tail < math.inf,
-            "scaled": rule is None and self.scale is not None,
+            "scaled": rule is None and self.borrowing is None and self.scale is not None,
             "bias-corrected": self.bias is not None,
+            f"using {' and '.join(learned)}": bool(learned),
         }
         return f"Tuned CP4Gen (K = {self.k}, {', '.join(filter(changes.get, changes)) or 'plain'})"
 
-    def fit(self, ensembles: ArrayLike) -> Ellipsoids:
-        members = as_ensembles(ensembles)
-        gaussians = CP4Gen(self.k, scale=self.scale).fit(members)
-        clusters = Clusters(gaussians, members_of(members), units_of(self.scale, members.shape[2]))
-        shifts = None if self.bias is None else self.bias.shifts(clusters.members.means)
-        return clusters.sets(shifts, self.shrinkage)
+    @property
+    def using(self) -> tuple[str, ...]:
+        """The labels and features that `fit` needs beside the members."""
+        return self.effects.using if self.effects else ()
+
+    def fit(self, ensembles: Forecasts | ArrayLike) -> Ellipsoids:
+        """Nested sets for ensembles (n, M, d), or for `Forecasts`, which a method `using` columns needs."""
+        members, (shifts, widths) = ensembles_in(ensembles), self._corrections(ensembles)
+        units = units_of(self.scale, members.shape[2])
+        if self.borrowing:
+            return adjusted(
+                self.borrowing.fit(members, self.k, units).sets(units, self.nugget), shifts, widths
+            )
+        pieces = CP4Gen(self.k, nugget=self.nugget, scale=self.scale).fit(members)
+        if self.shrinkage:
+            pieces = Clusters(pieces, members_of(members), units).shrunk(self.shrinkage)
+        return adjusted(pieces, shifts, widths)
+
+    def shifts(self, ensembles: Forecasts | ArrayLike) -> Floats:
+        """(n, d): how far each case's pieces are moved from its members."""
+        return self._corrections(ensembles)[0]
+
+    def _corrections(self, ensembles: Forecasts | ArrayLike) -> tuple[Floats, Floats | None]:
+        members = ensembles_in(ensembles)
+        shifts, widths = self.effects.of(ensembles) if self.effects else (np.zeros_like(members[:, 0]), None)
+        return (shifts + self.bias.shifts(members_of(members).means) if self.bias else shifts), widths
 
 
-def _principal_axes(units: Floats, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
-    members, counts, centres, factors, assignments = arrays
-    return principal_axes(members, counts, centres, factors, assignments, units)
+def adjusted(pieces: Ellipsoids, shifts: Floats, widths: Floats | None) -> Ellipsoids:
+    """The pieces moved by `shifts` and widened about their centres by `widths`, both (n, d)."""
+    pieces = dataclasses.replace(pieces, centres=pieces.centres + shifts[:, None])
+    if widths is None:
+        return pieces
+    offsets = pieces.offsets + np.log(widths).sum(axis=1, keepdims=True)
+    return dataclasses.replace(pieces, factors=pieces.factors * widths[:, None, :, None], offsets=offsets)

@@ -15,6 +15,7 @@ from cp4gen.forecasts import Forecasts, has_outcome, outcomes_of
 from cp4gen.methods import correct_bias
 from cp4gen.methods.space import Space
 from cp4gen.sets import Method, NestedSets
+from cp4gen.sets.fitting import fit_cases
 from cp4gen.study.splitting import Splitting, given_test
 from cp4gen.study.store import Store, kept
 from cp4gen.tuning.search import Tuning, tune
@@ -150,9 +151,9 @@ class Fits:
     def _fit(self, method: Method, part: Part, shortcuts: Shortcuts | None) -> Fit:
         cases = self.parts[part]
         if not shortcuts:
-            method.fit(cases.ensembles[:0])  # loads the kernels, off the clock
+            fit_cases(method, cases[:0])  # loads the kernels, off the clock
         start = time.perf_counter()
-        nested = shortcuts[part]() if shortcuts else method.fit(cases.ensembles)
+        nested = shortcuts[part]() if shortcuts else fit_cases(method, cases)
         return Fit(nested, nested.score(outcomes_of(cases)), time.perf_counter() - start)
 
 

@@ -2,9 +2,8 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-import numpy as np
 import pandas as pd
 
 from cp4gen._arrays import as_count, as_share
@@ -12,56 +11,74 @@ from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods.bounded import Limit
 from cp4gen.methods.space import Space
-from cp4gen.methods.tuned import Tuned
 from cp4gen.sets import Method
 from cp4gen.tuning.candidates import CandidateBuilder, Settings
-from cp4gen.tuning.estimate import Estimate, VolumeEstimator
+from cp4gen.tuning.cases import evidence_in, in_time_order, time_column, without_wild
+from cp4gen.tuning.columns import as_columns
+from cp4gen.tuning.estimate import VolumeEstimator
+from cp4gen.tuning.families import Search, families
+from cp4gen.tuning.nugget import choose_nugget
 
 LEAST_CASES = 2
-# More cases than this barely change the choice, so an even sample of them stands in.
-_MOST_CASES = 5000
-_KS = 1, 2, 3, 4, 5, 6, 8, 11, 15, 22, 32, 48
-
-# Where the search starts, and how many hurdles each must clear: the members are spread alike in all
-# cases; each case has a spread of its own; the outcomes' errors know better than the members;
-# the members are spread too widely.
-_STARTS = {
-    Settings(1, shrinkage=6, mix=1, tail=6): 0.0,
-    Settings(1, shrinkage=3, tail=6): 0.5,
-    Settings(1, shrinkage=3, residual=0.7, tail=6): 2.0,
-    Settings(1, shrinkage=6, mix=1, residual=0.7, pull=0.75): 0.5,
-}
-_PLAIN_HURDLES = 1.5
-_STEPS: dict[str, tuple[float | str, ...]] = {
-    "bias": ("none", "mean", "piece"),
-    "residual": (0, 0.1, 0.35, 0.7, 1),
-    "pull": (0, 0.4, 0.75),
-    "tail": (0.5, 2, 6, math.inf),
-    "mix": (0, 0.02, 0.3, 1),
-    "shrinkage": (0.5, 3, 6, 30),
-}
-# A hurdle, in standard errors of the log volume. Candidates share their cases, so most of that error cancels.
-_HURDLE = 0.25
-# Candidates are ranked this many of their own standard errors above their volume: steady ones go first.
-_CAUTION = 0.5
-# Twice the pieces must save 1.4% of the volume.
-_PIECE_PRICE = 0.02
-# The climb stops after this many Ks in a row have brought nothing.
-_PATIENCE = 3
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Tuning:
-    """The winning `method`, and a `table` of every candidate from best to worst."""
+    """What `tune` found.
+
+    Attributes
+    ----------
+    method : Method
+        The frozen winner, which any procedure can calibrate and save.
+    table : DataFrame
+        Every candidate from best to worst: its `family` and settings, its `volume` and `complexity` on
+        the cases that judged it, the `penalised_volume` that ranks it, and its `method`.
+    k : int
+        The most pieces that the winner's sets have.
+    time : str, True or None
+        The order in which later cases judged what earlier ones taught; None where each case was left
+        out alone.
+
+    Examples
+    --------
+    >>> from cp4gen import generate
+    >>> result = tune(generate("modes-2d", cases=250))
+    >>> result.k, result.table.family[0], result.time
+    (3, 'borrowed', None)
+    """
 
     method: Method
     table: pd.DataFrame = dataclasses.field(repr=False)
     k: int
-    _family: Callable[[int], Method] = dataclasses.field(repr=False)
+    time: str | bool | None
+    _winner: Settings = dataclasses.field(repr=False)
+    _builder: CandidateBuilder = dataclasses.field(repr=False)
+    _space: Space = dataclasses.field(repr=False)
 
     def at(self, k: int) -> Method:
-        """The winner's family with at most k pieces. What depends on K is learned again."""
-        return self.method if k == self.k else self._family(as_count(k, "K"))
+        """The winner's family at another K.
+
+        Parameters
+        ----------
+        k : int
+            The most pieces that a set may have. What depends on it is learned again on the tuning cases.
+
+        Returns
+        -------
+        Method
+            At the winner's own K, `method`.
+
+        Examples
+        --------
+        >>> from cp4gen import generate
+        >>> tune(generate("modes-2d", cases=250)).at(5).name
+        'Tuned CP4Gen (K = 5, borrowed members)'
+        """
+        if as_count(k, "K") == self.k:
+            return self.method
+        method = self._builder.method(self._winner._replace(k=k))
+        self._builder.forget_fits()
+        return self._space.wrap(method)
 
 
 def tune(
@@ -70,18 +87,55 @@ def tune(
     *,
     max_pieces: int | None = None,
     progress: Callable[[float], object] | None = None,
+    using: str | Sequence[str] | None = None,
+    time: str | bool | None = None,
     transform: str | Sequence[str | None] | None = None,
     lower: Limit = None,
     upper: Limit = None,
 ) -> Tuning:
-    """Choose K, scaling, shrinkage, tail weight and bias correction for small sets at this alpha.
+    """Find the method with the smallest sets at this alpha, and freeze it.
 
-    Give it a tuning split: calibrating on the same cases would forfeit the guarantee. The search draws
-    nothing at random. `progress` is called with the share of the work that is done.
+    Four families compete: plain CP4Gen with a chosen nugget; clusters with shrunk shapes; shapes learned
+    from the outcomes' errors; and members borrowed from tuning cases whose ensembles look alike. Each
+    may also correct a bias. Candidates are judged on cases that lent them no members and taught them no
+    correction. The search draws nothing at random.
 
-    >>> from cp4gen import generate
-    >>> tune(generate("modes-2d", cases=250), alpha=0.1, max_pieces=3).method.k
-    3
+    Parameters
+    ----------
+    forecasts : Forecasts
+        The tuning cases: calibrating on the same ones would forfeit the guarantee. Cases without an
+        outcome are left out, and so is one with a wild value, such as a fill value of 1e20.
+    alpha : float
+        The share of outcomes that the sets may miss.
+    max_pieces : int, optional
+        The largest K to try. By default, the number of members.
+    progress : callable, optional
+        Called with the share of the work that is done.
+    using : str or sequence of str, optional
+        Labels and features from which to learn bias and spread: a name gives each site its own
+        correction, a date gives the season and the time of day, and a number gives a curve. A column that
+        does not help is ignored, but the method then needs `Forecasts` with all of them.
+    time : str or bool, optional
+        The column of dates or numbers that orders the cases, so that later ones judge what earlier ones
+        taught. By default the first label of dates, if there is one. True takes the cases' own order,
+        and False leaves each case out alone.
+    transform, lower, upper : optional
+        As for `Transformed` and `Bounded`. The search runs in working units and measures sets within the
+        limits, and the winner comes back wrapped.
+
+    Returns
+    -------
+    Tuning
+        With the winning `method`, and a `table` of all the candidates.
+
+    Examples
+    --------
+    >>> import cp4gen
+    >>> tuning, calibration, test = cp4gen.generate("arc").split(0.25, 0.4, 0.35)
+    >>> methods = tune(tuning).method, cp4gen.PCP(tuning.scale())
+    >>> tuned, pcp = (cp4gen.SplitConformal(m).conformalize(calibration).predict_set(test) for m in methods)
+    >>> bool(tuned.volume().mean() < 0.75 * pcp.volume().mean())
+    True
     """
     alpha = as_share(alpha, "alpha")
     if not isinstance(forecasts, Forecasts):
@@ -93,103 +147,28 @@ def tune(
             f"Tuning needs at least {LEAST_CASES} cases with an outcome, but the tuning split has "
             f"{len(cases)}. Give it more cases."
         )
-    if len(cases) > _MOST_CASES:
-        cases = cases[np.linspace(0, len(cases) - 1, _MOST_CASES).astype(int)]
-    size = cases.ensembles.shape[1]
+    size, limits = cases.ensembles.shape[1], space.working_limits
     most = size if max_pieces is None else min(size, as_count(max_pieces, "max_pieces"))
-    ks = [k for k in _KS if k < most] + [most]
-    search = _Search(
-        CandidateBuilder(cases, ks), VolumeEstimator(outcomes_of(cases), alpha, space.working_limits)
-    )
-    for share in search.run(ks):
+    time = time_column(cases) if time is None else time
+    cases, cuts = in_time_order(without_wild(cases), time)
+    builder = CandidateBuilder(cases, cuts, as_columns(using))
+    judges = cases[builder.judges]
+    nugget = choose_nugget(judges, alpha, scale=builder.scale, limits=limits)
+    estimator = VolumeEstimator(outcomes_of(judges), alpha, limits)
+    search = Search(families(nugget), builder, estimator, most, evidence_in(judges, time if cuts else None))
+    for share in search.run():
         if progress:
             progress(share)
-    return search.result(cases, space)
-
-
-class _Search:
-    """Climbs K with the starts and the plain method, then adjusts the best start one setting at a time."""
-
-    def __init__(self, builder: CandidateBuilder, estimator: VolumeEstimator) -> None:
-        self._builder, self._estimator = builder, estimator
-        self._tried: dict[Settings, tuple[Tuned, Estimate]] = {}
-        self._hurdle = 0.0
-
-    def run(self, ks: list[int]) -> Iterator[float]:
-        """Search, yielding the share of the work that is done."""
-        least, idle, bias = math.inf, 0, "mean"
-        for done, k in enumerate(ks):
-            if idle < _PATIENCE or k == ks[-1]:
-                starts = [Settings(1), *(_STARTS if idle < _PATIENCE else [])]
-                # Only the best at this K is tried both with and without the bias; the next K inherits that.
-                leader = min((start._replace(k=k, bias=bias) for start in starts), key=self._loss)
-                leader = self._adjust(leader, "bias", ("none", "mean"))
-                here, bias = min(self._loss(leader), self._loss(Settings(k, scaled=False))), leader.bias
-                least, idle = (here, 0) if here < least else (least, idle + 1)
-            yield 0.8 * (done + 1) / len(ks)
-        leaders = sorted(self._tried, key=self._loss)[:10]
-        self._hurdle = _HURDLE * float(np.median([self._tried[s][1].noise for s in leaders]))
-        best = min((s for s in self._tried if s.shrinkage), key=self._loss)
-        for share in (0.9, 1.0):
-            for name, values in (_STEPS | {"k": tuple(k for k in ks if k <= _KS[-1])}).items():
-                best = self._adjust(best, name, values)
-            yield share
-
-    def result(self, cases: Forecasts, space: Space) -> Tuning:
-        ranked, members = sorted(self._tried, key=self._loss), cases.ensembles.shape[1]
-        rows = [
-            {
-                "family": "shrunk" if s.shrinkage else "PCP" if s.k >= members else "plain",
-                **s._asdict(),
-                "volume": self._tried[s][1].volume,
-                "complexity": self._tried[s][1].complexity,
-                "noise": self._tried[s][1].noise,
-                "penalised_volume": math.exp(self._loss(s)),
-                "method": space.wrap(self._tried[s][0]),
-            }
-            for s in ranked
-        ]
-
-        def family(k: int) -> Method:
-            return space.wrap(CandidateBuilder(cases, [k]).build(ranked[0]._replace(k=k))[0])
-
-        return Tuning(space.wrap(self._tried[ranked[0]][0]), pd.DataFrame(rows), ranked[0].k, family)
-
-    def _adjust(self, best: Settings, name: str, values: tuple[float | str, ...]) -> Settings:
-        """Move one setting for as long as a neighbouring value does better."""
-        while getattr(best, name) in values:
-            place = values.index(getattr(best, name))
-            near = values if name == "bias" else values[max(place - 1, 0) : place + 2]
-            moves = [self._canonical(best._replace(**{name: value})) for value in near]  # type: ignore[arg-type]
-            better = min([best, *moves], key=self._loss)
-            if better == best:
-                break
-            best = better
-        return best
-
-    def _canonical(self, settings: Settings) -> Settings:
-        """One spelling for settings that give the same method."""
-        if settings.k == 1:
-            settings = settings._replace(pull=0, bias=settings.bias.replace("piece", "mean"))
-        return settings if self._builder.bias(settings)[0] else settings._replace(bias="none")
-
-    def _loss(self, settings: Settings) -> float:
-        """A cautious log volume, plus a hurdle for each departure from a start and a little for pieces."""
-        settings = self._canonical(settings)
-        if settings not in self._tried:
-            method, nested = self._builder.build(settings)
-            self._tried[settings] = method, self._estimator.estimate(nested)
-        hurdles = _PLAIN_HURDLES
-        if settings.shrinkage:
-            hurdles = min(
-                first + sum(a != b for a, b in zip(settings[3:], start[3:], strict=True))
-                for start, first in _STARTS.items()
-            )
-        hurdles += settings.bias != "none"
-        volume, _, noise = self._tried[settings][1]
-        return (
-            math.log(max(volume, 1e-250) if volume < 1e250 else 1e250)
-            + _CAUTION * noise
-            + min(self._hurdle, 1) * hurdles
-            + _PIECE_PRICE * math.log(settings.k)
-        )
+    builder.forget_fits()
+    ranked = sorted(search.tried, key=search.loss)
+    table = pd.DataFrame(
+        {
+            "family": each.family(size),
+            **each._asdict(),
+            **search.tried[each][1]._asdict(),
+            "penalised_volume": math.exp(search.loss(each)),
+            "method": space.wrap(search.tried[each][0]),
+        }
+        for each in ranked
+    )
+    return Tuning(table.method[0], table, ranked[0].k, time if cuts else None, ranked[0], builder, space)

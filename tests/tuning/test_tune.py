@@ -10,7 +10,8 @@ from scipy import stats
 import cp4gen
 from cp4gen import PCP, CP4Gen, Forecasts, InputError
 from cp4gen.evaluation.scored_split import ScoredSplit
-from cp4gen.methods.tuned import Shrinkage, Tuned
+from cp4gen.methods.shrinkage import Shrinkage
+from cp4gen.methods.tuned import Tuned
 
 
 def volume(method, data):

@@ -10,6 +10,7 @@ from cp4gen.export.prediction import Prediction, predict
 from cp4gen.forecasts import Forecasts
 from cp4gen.schema import Schema
 from cp4gen.sets import Method, NestedSets
+from cp4gen.sets.fitting import fit_cases
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
@@ -54,7 +55,7 @@ class Job:
 
 @kept
 def _fit(_: Fits, method: Method, schema: Schema, cases: Forecasts) -> NestedSets:
-    return method.fit(schema.ensembles_of(cases))
+    return fit_cases(method, cases, schema.ensembles_of(cases))
 
 
 def choose_calibration(study: Study) -> tuple[Study, Predictor, str | None] | None:

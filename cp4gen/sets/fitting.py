@@ -1,0 +1,27 @@
+"""What a method is given: bare ensembles, or the cases with their columns if it is `using` any."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from cp4gen._arrays import Floats, as_ensembles
+from cp4gen.forecasts import Forecasts
+from cp4gen.sets.protocols import Method, NestedSets
+
+
+def columns_used(method: Method) -> tuple[str, ...]:
+    """The labels and features that the method needs, or that one which it wraps does."""
+    inner = getattr(method, "method", None)
+    return tuple(getattr(method, "using", ())) or (() if inner is None else columns_used(inner))
+
+
+def ensembles_in(cases: Forecasts | ArrayLike) -> Floats:
+    return cases.ensembles if isinstance(cases, Forecasts) else as_ensembles(cases)
+
+
+def fit_cases(method: Method, cases: Forecasts | ArrayLike, members: Floats | None = None) -> NestedSets:
+    """The method's fit of the cases, or of other `members` for the same cases."""
+    given: Any = ensembles_in(cases) if members is None else members
+    if isinstance(cases, Forecasts) and columns_used(method):
+        given = cases if given is cases.ensembles else cases._with(ensembles=given, observations=None)
+    return method.fit(given)

@@ -7,6 +7,7 @@ from cp4gen.ui.shell.running import current_study
 from cp4gen.ui.widgets.controls import choose_question
 from cp4gen.ui.widgets.notices import (
     explain_whole_space,
+    warn_of_empty,
 )
 
 VIEWS = {
@@ -22,4 +23,5 @@ show = choose_question(VIEWS, "check")
 with st.container(key="warnings"):
     if show is not probabilities.show:
         explain_whole_space(study)
+        warn_of_empty(study)
 show(study)

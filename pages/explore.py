@@ -6,7 +6,7 @@ from cp4gen.study.study import Study
 from cp4gen.ui.explore import against_k, sets
 from cp4gen.ui.shell import live
 from cp4gen.ui.shell.running import current_study
-from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_drift, warn_of_grave
+from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_drift, warn_of_empty, warn_of_grave
 
 
 def draw(study: Study) -> None:
@@ -14,6 +14,7 @@ def draw(study: Study) -> None:
         explain_whole_space(study)
         warn_of_grave(study)
         warn_of_drift(study)
+        warn_of_empty(study)
     sets.headline(study)
     sets.show(study)
     against_k.show(study, "max(160px, 36vh - 112px)")

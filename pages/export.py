@@ -3,12 +3,14 @@
 import streamlit as st
 
 from cp4gen._words import counted
+from cp4gen.calibration.predictor import empty_sets
 from cp4gen.errors import InputError
+from cp4gen.methods.tuned import tuning_data_in
 from cp4gen.ui.export import case, files, new_cases
 from cp4gen.ui.export.job import PREVIEWED, Job, choose_calibration, choose_cases, is_own_file
 from cp4gen.ui.shell.frame import link
 from cp4gen.ui.shell.running import current_study
-from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_grave
+from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_empty, warn_of_grave
 from cp4gen.ui.widgets.tables import preview
 from cp4gen.ui.widgets.text import aside, lead, notice
 
@@ -29,6 +31,8 @@ schema = predictor.schema
 with top:
     aside(f"{predictor.method.name}{', in log units' if schema.log_scale else ''}. {predictor.guarantee}")
     files.save_button(predictor)
+    if held := tuning_data_in(predictor.method):
+        aside(held)
 with controls.container(border=True):
     cases = choose_cases(study, schema, saved=saved is not None)
     middle = st.container()
@@ -59,6 +63,9 @@ with view:
         if job.saved is None:
             explain_whole_space(study)
             warn_of_grave(study)
+            warn_of_empty(job.study, job.sets)
+        elif empty := empty_sets(job.sets):
+            notice(f"{empty} Calibrate again with the Even switch on.", "warning")
     case.show(job)
     preview(case.cases_table(job, first), rows=5)
     shown = f"The first {PREVIEWED} cases. " if len(cases.data) > PREVIEWED else ""

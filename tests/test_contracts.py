@@ -25,7 +25,7 @@ WRAPPED = {
     ),
     "logs of bounded": lambda inner, d: cp4gen.Transformed(cp4gen.Bounded(inner, 0), "log1p"),
 }
-each_method = pytest.mark.parametrize("name", [*METHODS, "tuned", "corrected", *WRAPPED])
+each_method = pytest.mark.parametrize("name", [*METHODS, "tuned", "corrected", "even", *WRAPPED])
 each_dimension = pytest.mark.parametrize("d", DATA)
 
 
@@ -54,6 +54,8 @@ def method(name, d):
         return WRAPPED[name](cp4gen.CP4Gen(3, nugget=0.01, scale=scale), d)
     if name == "tuned":
         return cp4gen.tune(tuning).method
+    if name == "even":
+        return cp4gen.Even(cp4gen.CP4Gen(3, nugget=0.01, scale=tuning.scale()))
     if name == "corrected":
         return cp4gen.correct_bias(cp4gen.PCP(tuning.scale()), tuning)
     return METHODS[name](3, tuple(tuning.scale()))

@@ -19,6 +19,7 @@ from cp4gen.calibration.predictor import (
     check_scored,
     scores_of,
     sets_for,
+    warned_if_empty,
 )
 from cp4gen.calibration.quantile_program import conditional_thresholds
 from cp4gen.calibration.ranks import cases_needed, conformal_threshold
@@ -211,7 +212,7 @@ class ConditionalPredictor:
                 CP4GenWarning,
                 stacklevel=2,
             )
-        return sets_for(self.method, self.schema, ensembles, thresholds)
+        return warned_if_empty(sets_for(self.method, self.schema, ensembles, thresholds))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the calibration as versioned JSON, which `load` reads.

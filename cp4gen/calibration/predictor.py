@@ -16,7 +16,8 @@ from cp4gen.calibration.ranks import conformal_rank
 from cp4gen.errors import CP4GenWarning, InputError
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.schema import Schema
-from cp4gen.sets import Method, PredictionSets
+from cp4gen.sets import Ellipsoids, Method, PredictionSets
+from cp4gen.sets.boxes import Boxes
 from cp4gen.sets.fitting import columns_used, fit_cases
 from cp4gen.sets.thresholded import Thresholded
 
@@ -144,6 +145,22 @@ def sets_for(
     rescaled = isinstance(cases, Forecasts) and cases.log_scale != schema.log_scale
     mistakable = cases.observations if isinstance(cases, Forecasts) and rescaled else None
     return dataclasses.replace(sets, schema=schema, mistakable=mistakable)
+
+
+def empty_sets(sets: PredictionSets) -> str:
+    """A sentence on how many of the sets are empty, or "" if none is or if only a search could tell."""
+    if not isinstance(getattr(getattr(sets, "working", sets), "nested", None), Ellipsoids | Boxes):
+        return ""
+    count = int(np.count_nonzero(sets.complexity() == 0))
+    verb = "is empty, so it misses its outcome" if count == 1 else "are empty, so they miss their outcomes"
+    return f"{count:,} of {counted(len(sets), 'set')} {verb} for certain." if count else ""
+
+
+def warned_if_empty(sets: PredictionSets) -> PredictionSets:
+    if words := empty_sets(sets):
+        remedy = "Even(method) sizes each set by its own members, and a lower alpha enlarges them all."
+        warnings.warn(f"{words} {remedy}", CP4GenWarning, stacklevel=3)
+    return sets
 
 
 def check_reachable(scores: Floats, alpha: float) -> None:

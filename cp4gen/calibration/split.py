@@ -16,6 +16,7 @@ from cp4gen.calibration.predictor import (
     check_scored,
     scores_of,
     sets_for,
+    warned_if_empty,
 )
 from cp4gen.calibration.ranks import cases_needed, conformal_threshold
 from cp4gen.errors import CP4GenWarning
@@ -136,7 +137,7 @@ class SplitPredictor:
         -------
         PredictionSets
         """
-        return sets_for(self.method, self.schema, ensembles, self.threshold)
+        return warned_if_empty(sets_for(self.method, self.schema, ensembles, self.threshold))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the calibration as versioned JSON, which `load` reads.

@@ -6,11 +6,13 @@ from typing import Any
 import click
 import pandas as pd
 
+from cp4gen.calibration.predictor import empty_sets
 from cp4gen.cli import terminal
 from cp4gen.cli.options import DATA, FILE, calibrating_options, reading_options
 from cp4gen.cli.studies import TUNING_SHARE, recipe_and_data, scale_of, study_of
 from cp4gen.errors import InputError
 from cp4gen.methods import METHODS
+from cp4gen.methods.tuned import tuning_data_in
 from cp4gen.study.choosing import has_k
 
 
@@ -25,7 +27,13 @@ from cp4gen.study.choosing import has_k
     help=f"CP4Gen's number of clusters. By default chosen on {TUNING_SHARE:.0%} of the cases, set aside.",
 )
 @click.option(
-    "--tune", "search", is_flag=True, help="Choose K, scale, shrinkage, tails and bias on those cases."
+    "--tune", "search", is_flag=True, help="Choose K, shapes, bias and borrowed members on those cases."
+)
+@click.option(
+    "--using",
+    multiple=True,
+    metavar="COLUMN",
+    help="With --tune, also learn from this site, date or number. Repeat for more.",
 )
 @calibrating_options
 @reading_options
@@ -45,6 +53,8 @@ def calibrate(file: Path, output: Path, search: bool, **options: Any) -> None:
     recipe, data = recipe_and_data(file, options)
     if search:
         recipe = recipe.replace(k=None, tuned_for=recipe.alpha)
+    if options["using"] and recipe.tuned_for is None:
+        raise InputError("Only tuning learns from the columns in --using. Add --tune.")
     chooses = recipe.k is None and has_k(recipe)
     if not options["recipe"]:
         recipe = recipe.replace(tuning=TUNING_SHARE if chooses or recipe.scale else 0, test=0)
@@ -55,6 +65,11 @@ def calibrate(file: Path, output: Path, search: bool, **options: Any) -> None:
         terminal.say(f"Chose K = {study.k} on {len(study.tuning):,} tuning cases, which do not calibrate.")
     predictor.save(output)
     terminal.say(f"{predictor.guarantee} Wrote {output}.")
+    if held := tuning_data_in(study.method):
+        terminal.say(held)
+    if empty := empty_sets(study.nested("calibration").at(predictor.threshold)):
+        remedy = "Lower --alpha." if recipe.even else "Pass --even."
+        terminal.say(f"Warning: among the calibration cases, {empty} {remedy}")
     row = {"method": study.method.name, "alpha": study.alpha, "cases": len(study.calibration)}
     row["threshold"] = predictor.threshold
     if len(study.test):

@@ -51,6 +51,7 @@ calibrating_options = _together(
     click.option("--alpha", default=0.1, show_default=True, help="The share of outcomes that sets may miss."),
     click.option("--log-scale", is_flag=True, help="Work on log(1 + value), as counts often need."),
     click.option("--scale", is_flag=True, help="Measure each output in its spread on the tuning cases."),
+    click.option("--even", is_flag=True, help="Cover wide ensembles as often as narrow ones."),
     click.option("--seed", default=0, show_default=True, help="The seed of the random split."),
     click.option("--order", metavar="COLUMN", help="Split in the order of this column of dates or numbers."),
     click.option("--groups", metavar="COLUMN", help="Keep cases with the same value here in one part."),

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cp4gen.calibration.predictor import load
+from cp4gen.calibration.predictor import empty_sets, load
 from cp4gen.cli import terminal
 from cp4gen.cli.options import DATA, FILE, read_file, reading_options, warn_of
 from cp4gen.export import prediction
@@ -52,6 +52,8 @@ def predict(
     terminal.say(f"{predictor.method.name}. {predictor.guarantee}")
     if warning := predictor.schema.member_warning(result.data.ensembles):
         terminal.say(f"Warning: {warning}")
+    if empty := empty_sets(result.sets):
+        terminal.say(f"Warning: {empty} Calibrate again with --even, or a lower --alpha.")
     if known := [hit for hit in result.covered if hit is not None]:
         terminal.say(f"The sets hold {sum(known):,} of the {len(known):,} outcomes in {file.name}.")
     if output is None:

@@ -11,7 +11,7 @@ import pandas as pd
 from cp4gen._arrays import Floats
 
 ORACLE = "Oracle"
-MEASURES = "coverage", "volume", "median_volume", "complexity", "empty"
+MEASURES = "coverage", "volume", "median_volume", "complexity", "empty", "worst_coverage"
 
 
 class Ratio(NamedTuple):
@@ -89,7 +89,10 @@ class Comparison:
             row = {"seconds": float(np.median(splits["seconds"])), "on_front": False}
             for measure in MEASURES:
                 values = splits[measure].to_numpy()
-                mean, most = float(values.mean()), 1 if measure in ("coverage", "empty") else math.inf
+                mean, most = (
+                    float(values.mean()),
+                    1 if measure in ("coverage", "worst_coverage", "empty") else math.inf,
+                )
                 least = min(1, values.min()) if measure == "complexity" else 0
                 low, high = np.clip(mean + self._margin(values) * np.array([-1, 1]), least, most)
                 row |= {measure: mean, f"{measure}_low": low, f"{measure}_high": high}

@@ -59,6 +59,14 @@ class ScoredOracle:
     calibration: Oracle
     test: Oracle
 
+    @property
+    def calibration_scores(self) -> Floats:
+        return self.calibration.scores
+
+    @property
+    def test_scores(self) -> Floats:
+        return self.test.scores
+
     def measure(self, alpha: float) -> dict[str, float]:
         """As `ScoredSplit.measure`, without what a level set does not have or the draws cannot tell."""
         threshold = conformal_threshold(self.calibration.scores, alpha)

@@ -28,6 +28,7 @@ class Profile(NamedTuple):
     slots: Ints
     level: float
     is_density: bool
+    is_rescaled: bool = False
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -238,5 +239,6 @@ def _profile(nested: NestedSets, threshold: float, members: Floats, bounds: Floa
     alone = Ellipsoids(centres[:, None], sigma[:, None, None, None], offsets[:, None], nested.tail)
     scores = alone.score_grid(positions[:, :, None])
     if threshold - np.median(offsets) < 7 or threshold == np.inf:
-        return Profile(positions, np.exp(-scores), slots, float(np.exp(min(-threshold, 700))), True)
+        level, rescaled = float(np.exp(min(-threshold, 700))), abs(nested.weights.sum() - 1) > 0.01
+        return Profile(positions, np.exp(-scores), slots, level, True, bool(rescaled))
     return Profile(positions, scores, slots, threshold, False)

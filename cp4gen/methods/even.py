@@ -53,7 +53,7 @@ class Even:
     >>> CP4Gen(1).fit(narrow_and_wide).at(2).volume().round(1)
     array([2.2, 0. ])
     >>> Even(CP4Gen(1)).fit(narrow_and_wide).at(0).volume().round(1)
-    array([  1.9, 190.8])
+    array([  1.9, 189.1])
     """
 
     method: Method

@@ -60,6 +60,8 @@ class Regression:
         choices, terms = [c for c in choices if 4 * len(c) <= n], [term for term in terms if term.least <= n]
         kept: list[Term] = []
         while True:
+            # Terms need the constant beside them, or a case with no group would get none of it.
+            choices = [columns or [0] for columns in choices] if kept else choices
             fits = [self.fit(columns, kept) for columns in choices]
             best, columns = min(zip(fits, choices, strict=True), key=lambda pair: pair[0].deviance)
             wider = [[*kept, term] for term in terms if all(term.subject != k.subject for k in kept)]

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_count, as_positive, as_scale, units_of
 from cp4gen._saving import saved_as
+from cp4gen._words import counted
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
 from cp4gen.methods.bias import Bias
@@ -17,7 +18,8 @@ from cp4gen.methods.effects import Effects
 from cp4gen.methods.learned import Vector
 from cp4gen.methods.members import members_of
 from cp4gen.methods.shrinkage import Clusters, Shrinkage
-from cp4gen.sets import Ellipsoids
+from cp4gen.methods.wrapping import core_of
+from cp4gen.sets import Ellipsoids, Method
 from cp4gen.sets.fitting import ensembles_in
 
 
@@ -87,6 +89,23 @@ class Tuned:
         members = ensembles_in(ensembles)
         shifts, widths = self.effects.of(ensembles) if self.effects else (np.zeros_like(members[:, 0]), None)
         return (shifts + self.bias.shifts(members_of(members).means) if self.bias else shifts), widths
+
+
+def tuning_data_in(method: Method) -> str:
+    """A sentence on the tuning data that a saved calibration of the method holds, or "" for none."""
+    core, held = core_of(method), []
+    if isinstance(core, Tuned) and core.borrowing:
+        held.append(
+            f"the members of {counted(len(core.borrowing.library), 'tuning case')}, without their outcomes"
+        )
+    if isinstance(core, Tuned) and core.effects:
+        named = (each.column for each in core.effects.shifts + core.effects.spreads if each.kind == "group")
+        held += [f"the names in {column}, each with its correction" for column in dict.fromkeys(named)]
+    return (
+        f"The saved calibration holds tuning data: {'; and '.join(held)}. Share it as you would that data."
+        if held
+        else ""
+    )
 
 
 def adjusted(pieces: Ellipsoids, shifts: Floats, widths: Floats | None) -> Ellipsoids:

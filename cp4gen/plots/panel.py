@@ -19,6 +19,7 @@ class Panel(NamedTuple):
     name: str
     title: str = ""
     bands: Bands | None = None
+    borrowed: Floats | None = None
 
     @property
     def colour(self) -> str:

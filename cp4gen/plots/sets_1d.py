@@ -130,7 +130,13 @@ def _case(
         "fixedrange": True,
         "showgrid": False,
         "tickvals": step * np.arange(np.ceil(low / step), high / step),
-        "title": {"text": "density" if profile.is_density else "score"},
+        "title": {
+            "text": "rescaled density"
+            if profile.is_rescaled
+            else "density"
+            if profile.is_density
+            else "score"
+        },
     }
     return traces, axis, level
 

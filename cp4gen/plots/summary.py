@@ -43,9 +43,10 @@ def summary_html(study: Study, title: str, figures: Figures) -> str:
 
 
 def family_name(study: Study) -> str:
+    even = ", even" if study.recipe.even else ""
     if study.recipe.tuned_for:
-        return "Tuned CP4Gen"
-    return f"CP4Gen, {FITTERS[study.recipe.fitter].title}, nugget {round_number(study.nugget)}"
+        return f"Tuned CP4Gen{even}"
+    return f"CP4Gen, {FITTERS[study.recipe.fitter].title}, nugget {round_number(study.nugget)}{even}"
 
 
 def against_pcp(study: Study, title: str, figures: Figures) -> str:
@@ -53,7 +54,7 @@ def against_pcp(study: Study, title: str, figures: Figures) -> str:
     ours, theirs, ratio = figures
     if math.inf in (ours["threshold"], ours["volume"], theirs["volume"]):
         return f"{title}: with so few calibration cases, only the whole space keeps the promise."
-    if study.recipe.tuned_for is None and study.k == study.members:
+    if study.recipe.tuned_for is None and not study.recipe.even and study.k == study.members:
         return f"{title}: at K = M = {study.members}, every member is its own cluster, and CP4Gen is PCP."
     whose = "the tuned" if study.recipe.tuned_for else "CP4Gen's"
     size = _size(ours["volume"], theirs["volume"], *ratio)

@@ -27,6 +27,7 @@ METHOD_COLOURS = {
     "CP2-PCP": "#cc79a7",
     "Mahalanobis": "#56b4e9",
     "Box": "#9a9a3a",
+    "Even": "#6b4fbb",
     "Oracle": MUTED,
     "Other nugget": "#c2577f",
 }

@@ -6,7 +6,7 @@ from functools import partial
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.errors import question
 from cp4gen.evaluation.sweep import recommended_k
-from cp4gen.methods import METHODS
+from cp4gen.methods import METHODS, Even
 from cp4gen.sets import Method
 from cp4gen.study.fits import Fits
 from cp4gen.study.recipe import Recipe
@@ -34,8 +34,13 @@ def _chosen_nugget(fits: Fits, fitter: str, scaled: bool) -> float:
 
 
 def method_at(fits: Fits, recipe: Recipe, k: int) -> Method:
+    method = _uneven(fits, recipe, k)
+    return Even(method) if recipe.even else method
+
+
+def _uneven(fits: Fits, recipe: Recipe, k: int) -> Method:
     if recipe.tuned_for is not None:
-        return fits.tuned(recipe.tuned_for, k)
+        return fits.tuned(recipe.tuned_for, tuple(recipe.using), k)
     spec, scale = METHODS[recipe.method], fits.parts.scale if recipe.scale else None
     nugget = nugget_of(fits, recipe) if "nugget" in spec.parameters else None
     method = spec(k, scale, fitter=recipe.fitter, nugget=nugget)
@@ -45,7 +50,7 @@ def method_at(fits: Fits, recipe: Recipe, k: int) -> Method:
 def chosen_k(fits: Fits, recipe: Recipe, progress: Progress = None) -> int:
     """The recipe's K, or else tuning's winner or the smallest K that does about best."""
     if recipe.tuned_for is not None:
-        winner = fits.tuning(recipe.tuned_for, progress=progress)
+        winner = fits.tuning(recipe.tuned_for, tuple(recipe.using), progress=progress)
         return recipe.k or winner.k
     if recipe.k or not has_k(recipe):
         return recipe.k or 1

@@ -133,15 +133,24 @@ class Fits:
         return spaced(count, most if self.quick else count)
 
     @kept
-    def tuning(self, alpha: float, *, progress: Callable[[float], object] | None = None) -> Tuning:
+    def tuning(
+        self, alpha: float, using: tuple[str, ...], *, progress: Callable[[float], object] | None = None
+    ) -> Tuning:
         transform, lower, upper = dataclasses.astuple(self.parts.space)
         return tune(
-            self.parts.tuning, alpha, progress=progress, transform=transform, lower=lower, upper=upper
+            self.parts.tuning,
+            alpha,
+            progress=progress,
+            using=using,
+            time=self.parts.splitting.order or None,
+            transform=transform,
+            lower=lower,
+            upper=upper,
         )
 
     @kept
-    def tuned(self, alpha: float, k: int) -> Method:
-        return self.tuning(alpha).at(k)
+    def tuned(self, alpha: float, using: tuple[str, ...], k: int) -> Method:
+        return self.tuning(alpha, using).at(k)
 
     @kept
     def corrected(self, method: Method) -> Method:

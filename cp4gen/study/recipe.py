@@ -19,6 +19,7 @@ from cp4gen.methods.bounded import as_limit
 from cp4gen.methods.space import Space
 from cp4gen.methods.transformed import as_transforms
 from cp4gen.study.splitting import Splitting
+from cp4gen.tuning.columns import as_columns
 
 FORMAT, VERSION = "cp4gen-recipe", 1
 
@@ -56,6 +57,10 @@ class Recipe:
         Measure each output in its spread on the tuning cases.
     tuned_for : float or None
         Use the family that `tune` finds for this alpha, in place of `method`. With `k=None`, its winner.
+    using : sequence of str
+        The labels and features that tuning may learn from, as for `tune`.
+    even : bool
+        Wrap the method, tuned or not, in `Even`.
     corrected : bool
         Apply `correct_bias` to a method that is not tuned.
     transform, lower, upper
@@ -88,6 +93,8 @@ class Recipe:
     nugget: float | None = None
     scale: bool = True
     tuned_for: float | None = None
+    using: Sequence[str] = ()
+    even: bool = False
     corrected: bool = False
     transform: str | Sequence[str | None] | Mapping[str, str | None] | None = None
     lower: float | Sequence[float | None] | Mapping[str, float | None] | None = None
@@ -107,7 +114,7 @@ class Recipe:
                     f"The {name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}."
                 )
         kinds: dict[str, Any] = {"order": str | bool, "groups": str | None, "reading": Mapping}
-        for name in "scale", "corrected", "quick", *kinds:
+        for name in "scale", "even", "corrected", "quick", *kinds:
             if not isinstance(getattr(self, name), kinds.get(name, bool)):
                 raise InputError(f"A recipe's {name} cannot be {getattr(self, name)!r}.")
         tuning, test = (
@@ -120,6 +127,7 @@ class Recipe:
             alpha=as_share(self.alpha, "alpha"),
             nugget=None if self.nugget is None else as_positive(self.nugget, "The nugget"),
             tuned_for=None if self.tuned_for is None else as_share(self.tuned_for, "tuned_for"),
+            using=as_columns(self.using),
             transform=_by_output(self.transform, lambda each: as_transforms(each)[0]),
             lower=_by_output(self.lower, lambda each: _finite(each, -math.inf)),
             upper=_by_output(self.upper, lambda each: _finite(each, math.inf)),

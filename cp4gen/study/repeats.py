@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cp4gen._arrays import Ints, spaced
+from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.datasets.generators import generator_of
 from cp4gen.evaluation.compare import MEASURES, ORACLE, Comparison
+from cp4gen.evaluation.evenness import spread_groups, worst_coverage
 from cp4gen.evaluation.oracle import Oracle, ScoredOracle
 from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import outcomes_of
@@ -21,7 +23,7 @@ from cp4gen.study.splitting import Splitting
 from cp4gen.study.store import is_kept, kept
 from cp4gen.tuning.search import LEAST_CASES
 
-TUNED = "Tuned"
+TUNED, EVEN = "Tuned", "Even"
 REPEATS, _MANY_MEMBERS = 10, 200
 # A quick study compares large data on a sample of its cases: at most this many, fewer where a case is large.
 _MOST_CASES, _LEAST_CASES, _MOST_VALUES = 3000, 300, 600_000
@@ -35,13 +37,19 @@ class _Run(NamedTuple):
 
 
 def every_method(parts: Parts, recipe: Recipe, tuned_for: float) -> dict[str, Recipe]:
-    """The recipe with each method that this data and split allow, by title."""
+    """The recipe with each method that this data and split allow, by title. One is its own, evened."""
+    even = {EVEN: recipe.replace(k=None if recipe.tuned_for else recipe.k, even=True)}
+    recipe = recipe.replace(even=False)
     tuned = {TUNED: recipe.replace(k=None, tuned_for=tuned_for)} if len(parts.tuning) >= LEAST_CASES else {}
-    return tuned | {
-        spec.title: recipe.replace(method=name, fitter="kmeans", tuned_for=None)
-        for name, spec in METHODS.items()
-        if parts.data.ensembles.shape[1] >= spec.least_members
-    }
+    return (
+        tuned
+        | even
+        | {
+            spec.title: recipe.replace(method=name, fitter="kmeans", tuned_for=None)
+            for name, spec in METHODS.items()
+            if parts.data.ensembles.shape[1] >= spec.least_members
+        }
+    )
 
 
 def usual_repeats(parts: Parts) -> int:
@@ -88,9 +96,9 @@ def positions(fits: Fits, number: int) -> tuple[Ints, ...]:
 
 def _essence(recipe: Recipe) -> Recipe:
     """Without the settings that the method ignores, so that changing those refits nothing."""
-    used = ["k", "tuned_for"]
+    used = ["k", "tuned_for", "using", "even"]
     if recipe.tuned_for is None:
-        used = ["method", "scale", "corrected", *METHODS[recipe.method].parameters]
+        used = ["method", "scale", "corrected", "even", *METHODS[recipe.method].parameters]
         used += ["alpha"] if "k" in used and recipe.k is None else []
     return Recipe(**{name: getattr(recipe, name) for name in used})
 
@@ -106,8 +114,15 @@ def _splitting(fits: Fits, number: int) -> Splitting:
 @kept
 def _row(fits: Fits, entry: Recipe | str, number: int, alpha: float) -> dict[str, float]:
     scored, seconds = _run(fits, entry, number)
-    measured = scored.measure(alpha)
+    covered = scored.test_scores <= conformal_threshold(scored.calibration_scores, alpha)
+    measured = scored.measure(alpha) | {"worst_coverage": worst_coverage(covered, _groups(fits, number))}
     return {name: measured.get(name, math.nan) for name in MEASURES} | {"seconds": seconds}
+
+
+@kept
+def _groups(fits: Fits, number: int) -> Ints:
+    test = fits.parts.space.working(fits.parts.observed[positions(fits, number)[2]])
+    return spread_groups(test.ensembles, test.scale())
 
 
 @kept

@@ -22,6 +22,7 @@ from cp4gen.geometry.pictures import Picture, picture_of
 from cp4gen.methods import METHODS
 from cp4gen.schema import Schema
 from cp4gen.sets import Method, NestedSets, PredictionSets
+from cp4gen.sets.fitting import fit_cases
 from cp4gen.sets.transforms import to_working
 from cp4gen.study import cross, drift, repeats, sweeps
 from cp4gen.study.choosing import Progress, chosen_k, has_k, method_at, nugget_of
@@ -117,8 +118,8 @@ class Study:
 
     @cached_property
     def pcp(self) -> "Study":
-        """The same study of PCP."""
-        return self.replace(method="pcp", tuned_for=None)
+        """The same study of PCP, neither tuned nor evened."""
+        return self.replace(method="pcp", tuned_for=None, even=False)
 
     @property
     def scale(self) -> tuple[float, ...] | None:
@@ -311,7 +312,7 @@ class Study:
     def case_fit(self, case: int) -> NestedSets:
         """The method's fit of one case. After the test cases come the new, calibration and tuning ones."""
         tested = case < len(self.test)
-        return self.nested()[case] if tested else self.method.fit(self.parts.case(case).ensembles)
+        return self.nested()[case] if tested else fit_cases(self.method, self.parts.case(case))
 
     def _need(self, part: Part) -> None:
         if not len(self.parts[part]):

@@ -14,8 +14,8 @@ _KS = 1, 2, 3, 4, 5, 6, 8, 11, 15, 22, 32, 48
 _NUGGETS = 1e-6, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0
 # Candidates are ranked this many of their own standard errors above their volume: steady ones go first.
 _CAUTION = 0.5
-# Twice the pieces must save 2% of the volume.
-_PIECE_PRICE = 0.03
+# Twice the pieces must save 3.5% of the volume.
+_PIECE_PRICE = 0.05
 # Each setting moved from its start must save this share over the root of the judges.
 _CHANGE_PRICE = 0.3
 # A family looks at K a second time only if it is within this share of the leader.
@@ -87,7 +87,7 @@ class Search:
             method = self._builder.method(settings)
             self.tried[settings] = method, self._estimator.estimate(self._builder.sets(settings, method))
         volume, _, noise = self.tried[settings][1]
-        # A bias has passed its own test. Shapes from the errors are the steadiest, so others count as a change.
+        # A bias has passed its own test. Any shapes but the errors', which are steadiest, count as a change.
         shape = settings._replace(k=1, bias="none", using="none")
         changes = min(sum(map(operator.ne, shape, start)) for start, *_ in self._families)
         changes += (not settings.residual) + ("none", "bias", "spread").index(settings.using)

@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 import json
 import subprocess
@@ -23,8 +24,8 @@ def volume(method, data):
 @pytest.mark.parametrize(
     ("name", "flaws", "most"),
     [
-        ("modes-3d", {}, 0.85),
-        ("helix", {}, 0.9),
+        ("modes-3d", {}, 0.65),
+        ("helix", {}, 0.5),
         ("modes-2d", {"bias": 1.5, "spread": 0.7}, 0.5),
         ("gaussian", {}, 1.05),
     ],
@@ -62,17 +63,39 @@ def test_coverage_after_tuning_follows_the_law_with_19_calibration_cases():
     assert np.mean(covered) / 50 == pytest.approx(0.9, abs=0.01)
 
 
-def test_the_table_holds_the_published_methods_and_starts_with_the_winner():
+def test_the_table_keeps_its_columns_holds_every_family_and_starts_with_the_winner():
     data, shares = cp4gen.generate("arc", 150, 10), []
     result = cp4gen.tune(data, progress=shares.append)
     table = result.table
     assert table.method[0] == result.method and table.penalised_volume.is_monotonic_increasing
     assert shares == sorted(shares) and shares[0] < 0.5 and shares[-1] == 1
-    published = table[~table.scaled & (table.bias == "none")].set_index("k")
-    plain = published.method[3].fit(data.ensembles).score(data.observations)
-    assert np.array_equal(plain, CP4Gen(3).fit(data.ensembles).score(data.observations))
-    assert published.family[10] == "PCP"
-    assert volume(published.method[10], data) == pytest.approx(volume(PCP(), data), rel=0.01)
+    released = "family k scaled bias shrinkage mix residual pull tail volume complexity noise"
+    assert {*released.split(), "penalised_volume", "method"} <= set(table)
+    assert set(table.family) == {"plain", "PCP", "shrunk", "borrowed"}
+    plain = table.query("family == 'plain' and bias == 'none'").iloc[0]
+    same = CP4Gen(int(plain.k), nugget=plain.nugget, scale=data.scale())
+    assert np.array_equal(*(m.fit(data.ensembles).score(data.observations) for m in (plain.method, same)))
+    pcp = table.query("family == 'PCP' and bias == 'none'").method.iloc[0]
+    assert volume(pcp, data) == pytest.approx(volume(PCP(data.scale()), data), rel=0.01)
+
+
+def test_the_winner_s_family_has_every_k_and_survives_a_copy():
+    data = cp4gen.generate("modes-2d", 120, 10)
+    result = copy.deepcopy(cp4gen.tune(data))
+    assert result.at(result.k) == result.method and result.method.k == result.k
+    for k in (1, 7, 10):
+        assert result.at(k).fit(data.ensembles[:5]).centres.shape == (5, k, 2)
+        assert result.at(k).borrowing == result.method.borrowing
+
+
+@pytest.mark.parametrize("where", ["outcome", "member"])
+def test_one_wild_value_leaves_the_sets_as_they_were(where):
+    tuning, new = cp4gen.read_sample("seattle_2d").split(0.3, 0.7)
+    members, outcomes = tuning.ensembles.copy(), tuning.observations.copy()
+    (outcomes if where == "outcome" else members[:, 4])[7, 0] = 1e20
+    spoiled = cp4gen.tune(Forecasts(members, outcomes)).method
+    clean = cp4gen.tune(Forecasts(tuning.ensembles, tuning.observations)).method
+    assert volume(spoiled, new) == pytest.approx(volume(clean, new), rel=0.05)
 
 
 def test_pieces_can_be_limited_and_ties_go_to_fewer():
@@ -129,6 +152,10 @@ def test_bad_requests_and_damaged_files_are_refused(tmp_path):
         lambda: cp4gen.tune(data.ensembles),
         lambda: cp4gen.tune(data, 1.5),
         lambda: cp4gen.tune(data, max_pieces=0),
+        lambda: cp4gen.tune(data, using=[3]),
+        lambda: cp4gen.tune(data, using="nowhere"),
+        lambda: cp4gen.tune(data, time="never"),
+        lambda: cp4gen.tune(data, time=3),
     ):
         with pytest.raises(InputError):
             call()

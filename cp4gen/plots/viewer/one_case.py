@@ -6,6 +6,7 @@ from cp4gen._arrays import Floats
 from cp4gen.forecasts import outcomes_of
 from cp4gen.geometry.pictures import bands_of, picture_of
 from cp4gen.plots import theme
+from cp4gen.plots.borrowed import draw_borrowed, with_borrowed
 from cp4gen.plots.one_case import case_sets, place_along
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.sizes import is_placed, set_in_words
@@ -27,7 +28,8 @@ def case_figure(
         picture = picture_of(nested, each.threshold, case.members, case.outcome, outputs)
         heading = f"{whose}: {set_in_words(nested.at(each.threshold), picture, names)}{shadow}"
         bands = along and bands_of(each.nested(), each.threshold, along[1], outcomes_of(study.test))
-        panels.append(Panel(picture, each.method.name, heading, bands))
+        panel = Panel(picture, each.method.name, heading, bands)
+        panels.append(with_borrowed(panel, each, case.members, outputs))
     size = f"{theme.size_word(study.parts.space.transforms)} {{size}}"
     title = f"{whose}: {size}{' km²' if is_placed(study) else ''}, {{pieces}}{shadow}"
     figure = case_sets(study, case.index, panels, outputs, along)
@@ -35,7 +37,7 @@ def case_figure(
         "here": place_along(study, case.index, along[0]),
         "x": along[1][study.fits.measured_cases()[banded(study)]].astype(float),
     }
-    return live_sets(
+    figure = live_sets(
         figure,
         study,
         panels,
@@ -44,3 +46,5 @@ def case_figure(
         laid,
         case=stamp(family_of(study).key, case.key),
     )
+    # Added last: they depend on neither K nor alpha, so they stay while the browser redraws the rest.
+    return draw_borrowed(figure, panels)

@@ -12,6 +12,7 @@ from cp4gen.errors import InputError
 from cp4gen.forecasts import outcomes_of
 from cp4gen.geometry.outputs import is_joint
 from cp4gen.sets import NestedSets
+from cp4gen.sets.fitting import fit_cases
 from cp4gen.sets.transforms import to_data, to_working
 from cp4gen.study.study import Study
 
@@ -66,7 +67,7 @@ class Case:
         return self.index, self.edited
 
     def fit(self, study: Study) -> NestedSets:
-        return study.method.fit(self.members[None])
+        return fit_cases(study.method, study.parts.case(self.index), self.members[None])
 
 
 def can_edit(study: Study) -> bool:

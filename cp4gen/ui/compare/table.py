@@ -29,6 +29,7 @@ def show_table(table: pd.DataFrame, size: str, notes: dict[str, str]) -> None:
     columns: dict[str, tuple[str, Callable[[float], str]]] = {
         "coverage": ("Coverage", percent),
         "volume": (f"Mean {size}", number),
+        "worst_coverage": ("Worst fifth", percent),
         "median_volume": ("Median", number),
         "complexity": ("Pieces", number),
         "empty": ("Empty sets", percent),

@@ -8,6 +8,7 @@ import streamlit as st
 from cp4gen._words import counted
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.evaluation.compare import ORACLE, Comparison
+from cp4gen.evaluation.evenness import worst_by_chance
 from cp4gen.evaluation.sweep import k_grid
 from cp4gen.evaluation.verdict import verdict
 from cp4gen.fitters import FITTERS
@@ -18,7 +19,7 @@ from cp4gen.study import repeats
 from cp4gen.study.choosing import has_k
 from cp4gen.study.fits import names_its_test
 from cp4gen.study.recipe import Recipe
-from cp4gen.study.repeats import TUNED
+from cp4gen.study.repeats import EVEN, TUNED
 from cp4gen.study.study import Study
 from cp4gen.ui.compare.table import show_table
 from cp4gen.ui.shell.visitor import visitor
@@ -71,6 +72,7 @@ def side_by_side(study: Study, rivals: dict[str, Recipe]) -> None:
     """Two to four methods on one case, and over repeated splits."""
     sentence = st.container(key="verdict")
     usual = [label for label in (TUNED, _own_label(study), "PCP") if label in rivals]
+    usual += [EVEN] if study.recipe.even else []
     chosen = st.pills(
         "Methods", list(rivals), selection_mode="multi", default=usual, key="methods",
         label_visibility="collapsed", **LINKED,
@@ -153,6 +155,7 @@ def _table(study: Study, rivals: dict[str, Recipe], table: pd.DataFrame, more: s
     splits, used = repeats.usual_repeats(study.parts), sum(map(len, repeats.positions(study.fits, 0)))
     notes = {str(name): f"K = {study.k}" for name in table.index if str(name).startswith("CP4Gen")}
     notes[ORACLE] = "knows the true density"
+    notes[EVEN] = "the tuned method" if rivals[EVEN].tuned_for else f"CP4Gen, K = {study.k}"
     if TUNED in rivals:
         notes[TUNED] = f"for α = {rivals[TUNED].tuned_for:g}"
     show_table(table, size_word(study), notes)
@@ -164,7 +167,11 @@ def _table(study: Study, rivals: dict[str, Recipe], table: pd.DataFrame, more: s
         words = f"Means over {splits} splits of {cases}, with 95% intervals that allow for shared cases."
         if names_its_test(study.fits):
             words += " The data's own test cases are the same in every split."
-    words += f" The target is {1 - study.alpha:.0%}."
+    chance = worst_by_chance(len(repeats.positions(study.fits, 0)[2]), study.alpha)
+    words += (
+        f" The target is {1 - study.alpha:.0%}. “Worst fifth” is the lowest coverage among five groups of "
+        f"cases, from narrow ensembles to wide; chance alone would give about {chance:.0%}."
+    )
     if TUNED in table.index:
         words += " Tuned is tuned afresh on each split, which its time leaves out."
     if TUNED not in rivals:

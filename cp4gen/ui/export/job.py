@@ -4,12 +4,13 @@ import dataclasses
 
 import streamlit as st
 
+from cp4gen.calibration.conditional import ConditionalPredictor
 from cp4gen.calibration.predictor import Predictor, load_bytes
 from cp4gen.errors import InputError
 from cp4gen.export.prediction import Prediction, predict
 from cp4gen.forecasts import Forecasts
 from cp4gen.schema import Schema
-from cp4gen.sets import Method, NestedSets
+from cp4gen.sets import Method, NestedSets, PredictionSets
 from cp4gen.sets.fitting import fit_cases
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
@@ -22,7 +23,7 @@ from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets.controls import LINKED
 from cp4gen.ui.widgets.text import notice
 
-PREVIEWED = 50
+PREVIEWED, _CHECKED = 50, 2000
 _A_FILE = "A file of new cases"
 
 
@@ -34,6 +35,17 @@ class Job:
     predictor: Predictor
     saved: str | None
     cases: Dataset
+
+    @property
+    def sets(self) -> PredictionSets:
+        """Those of as many of the first cases as are quick to make."""
+        if isinstance(self.predictor, ConditionalPredictor):  # it solves a program for each case
+            return self.predict(0, PREVIEWED).sets
+        if self.cases.code == "study.test" and self.saved is None:
+            return self.predict().sets
+        cases = self.cases.data[:_CHECKED]
+        nested = _fit(self.study.fits, self.predictor.method, self.predictor.schema, cases)
+        return predict(self.predictor, cases, nested).sets
 
     def predict(self, start: int = 0, stop: int | None = None) -> Prediction:
         """The sets of some cases within one block of PREVIEWED, or of all."""

@@ -24,6 +24,7 @@ FILE_ORDER, CHOSEN = "(order in the file)", "chosen"
 PLAIN_SETTINGS = {
     "fitter": "kmeans",
     "tuned": False,
+    "even": False,
     "split": AT_RANDOM,
     "tuning": 20,
     "test": 40,
@@ -48,14 +49,16 @@ def sidebar() -> None:
             space = units.settings(units.choose(dataset), dataset.data.outputs)
             hint = "Measure each output in its spread on the tuning cases, for every method alike."
             scale = st.toggle("Scale the outputs", True, key="scale", help=hint, **LINKED)
+    toggles = switches.container(horizontal=True, gap="small")
     study = _study(dataset.data, Recipe(scale=scale, reading=dataset.reading), splitting, space, problems)
     # Always one element, so that what follows keeps its place and its charts their view.
     heading = st.container(key="problems")
     with heading:
-        winner = tuning.winner(study, switches, folded)
+        winner = tuning.winner(study, toggles, folded)
     with middle:
         k, fitter, alpha = _method_controls(study.members, winner)
     study = study.replace(k=k, alpha=alpha, fitter=fitter, tuned_for=winner and winner.alpha)
+    study = study.replace(using=winner.using if winner else (), even=tuning.even(toggles))
     with switches:
         tuning.offer_again(study)
     with folded:

@@ -13,21 +13,23 @@ from cp4gen.ui.widgets.text import notice, progress_bar
 
 
 class Winner(NamedTuple):
-    """The alpha that the method is tuned for, and the K that won."""
+    """The alpha that the method is tuned for, the columns that it may use, and the K that won."""
 
     alpha: float
+    using: tuple[str, ...]
     k: int
 
 
 def winner(study: Study, beside: DeltaGenerator, folded: DeltaGenerator) -> Winner | None:
     """Draw the switch, and tune if it is on. A new winner moves K to its own, but a link's K stays."""
-    hint = "Learn the pieces' shapes, tails and bias on the tuning cases. The guarantee stays."
+    hint = "Learn shapes and bias from the tuning cases, and borrow their members. The guarantee stays."
     me, found = visitor(), None
     if beside.toggle("Tuned", key="tuned", on_change=_tune_now, help=hint, **LINKED):
         alpha = round(folded.number_input("Tuned for α", 0.01, 0.5, 0.1, 0.01, key="tuned_for", **LINKED), 4)
+        using = _columns(study, folded)
         try:
             with progress_bar(f"Tuning on {len(study.tuning):,} cases…") as progress:
-                found = Winner(alpha, study.fits.tuning(alpha, progress=progress).k)
+                found = Winner(alpha, using, study.fits.tuning(alpha, using, progress=progress).k)
         except InputError as error:
             notice(f"{error} Plain CP4Gen is shown.", "warning")
     tuned_on = (study.parts.key, found) if found else ()
@@ -38,9 +40,32 @@ def winner(study: Study, beside: DeltaGenerator, folded: DeltaGenerator) -> Winn
     return found
 
 
+def even(beside: DeltaGenerator) -> bool:
+    hint = (
+        "Measure each case's score from the level of its own members, so that wide ensembles are covered "
+        "as often as narrow ones. The guarantee stays."
+    )
+    return beside.toggle("Even", key="even", help=hint, **LINKED)
+
+
 def offer_again(study: Study) -> None:
     if study.recipe.tuned_for not in (None, study.alpha):
         st.button(f"Tune again for α = {study.alpha:g}", on_click=_tune_now, width="stretch")
+
+
+def _columns(study: Study, folded: DeltaGenerator) -> tuple[str, ...]:
+    columns = list(dict.fromkeys([*study.data.labels, *study.data.features]))
+    if not columns:
+        return ()
+    hint = (
+        "Also learn bias and spread from these: a name gives each site its own correction, and a date gives "
+        "the season. A column that does not help is ignored. New cases will need every one."
+    )
+    return tuple(
+        folded.multiselect(
+            "Tune using", columns, key="using", placeholder="the members alone", help=hint, **LINKED
+        )
+    )
 
 
 def _tune_now() -> None:

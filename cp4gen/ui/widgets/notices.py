@@ -1,7 +1,11 @@
 """Warnings that belong on every page that shows sets."""
 
+import streamlit as st
+
+from cp4gen.calibration.predictor import empty_sets
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.evaluation.data_checks import Finding, findings
+from cp4gen.sets import PredictionSets
 from cp4gen.study import drift
 from cp4gen.study.fits import Fits, names_its_test
 from cp4gen.study.store import kept
@@ -29,6 +33,19 @@ def explain_whole_space(study: Study) -> None:
             f"split has {n}. Add cases, or raise α to {-(-100 // (n + 1)) / 100:g} or more.",
             "warning",
         )
+
+
+def warn_of_empty(study: Study, sets: PredictionSets | None = None) -> None:
+    """Of the study's test cases' sets, or of other `sets` by its method. Offers the Even switch."""
+    if not (words := empty_sets(study.sets if sets is None else sets)):
+        return
+    if study.recipe.even:
+        notice(f"{words} A lower α makes every set larger.", "warning")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice(f"{words} One threshold for all leaves wide ensembles too little.", "warning")
+        if st.button("Even the coverage", on_click=st.session_state.update, kwargs={"even": True}):
+            st.rerun()
 
 
 def warn_of_grave(study: Study) -> None:

@@ -13,6 +13,7 @@ from cp4gen._arrays import Floats, Ints
 from cp4gen.forecasts import outcomes_of
 from cp4gen.geometry.outputs import is_joint, places_in, usual_outputs
 from cp4gen.geometry.pictures import bands_of
+from cp4gen.plots.borrowed import draw_borrowed, with_borrowed
 from cp4gen.plots.one_case import case_sets
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.sizes import set_in_words
@@ -124,11 +125,12 @@ def panel(study: Study, shown: Shown, name: str, before: str, after: str = "") -
     names = [study.data.outputs[j] for j in shown.outputs]
     title = before + set_in_words(study.case_fit(shown.case).at(threshold), picture, names) + after
     bands = shown.along and bands_of(study.nested(), threshold, shown.along[1], outcomes_of(study.test))
-    return Panel(picture, name, title, bands)
+    members = study.parts.case(shown.case).ensembles[0]
+    return with_borrowed(Panel(picture, name, title, bands), study, members, shown.outputs)
 
 
 def figure(study: Study, shown: Shown, panels: Sequence[Panel]) -> Figure:
-    return case_sets(study, shown.case, panels, shown.outputs, shown.along)
+    return draw_borrowed(case_sets(study, shown.case, panels, shown.outputs, shown.along), panels)
 
 
 def shadow(study: Study, shown: Shown) -> str:

@@ -65,7 +65,7 @@ with view:
             warn_of_grave(study)
             warn_of_empty(job.study, job.sets)
         elif empty := empty_sets(job.sets):
-            notice(f"{empty} Calibrate again with the Even switch on.", "warning")
+            notice(f"{empty} Calibrate again with the Even switch on, or a lower α.", "warning")
     case.show(job)
     preview(case.cases_table(job, first), rows=5)
     shown = f"The first {PREVIEWED} cases. " if len(cases.data) > PREVIEWED else ""

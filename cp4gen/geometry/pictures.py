@@ -30,6 +30,12 @@ class Profile(NamedTuple):
     is_density: bool
     is_rescaled: bool = False
 
+    @property
+    def title(self) -> str:
+        if not self.is_density:
+            return "score"
+        return "rescaled density" if self.is_rescaled else "density"
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Picture:

@@ -16,7 +16,7 @@ from cp4gen._parallel import map_cases
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
 from cp4gen.methods.learned import check_outputs
-from cp4gen.methods.members import Members, members_of
+from cp4gen.methods.members import Members, with_means
 from cp4gen.sets import Ellipsoids
 
 # Student's degrees of freedom, so that a light piece does not vanish at once as the threshold falls.
@@ -126,7 +126,8 @@ class Borrowing:
 
     def lent(self, ensembles: Floats) -> Floats:
         """(n, cases × m, d): the members that each case borrows."""
-        members = members_of(ensembles)
+        values, _, counts = sort_members(ensembles)
+        members = with_means(values, counts)
         chosen = self.library.members[self.library.nearest(members, self.cases)]
         return np.asarray(
             chosen.reshape(len(chosen), -1, chosen.shape[3]) + self.library.origins(members)[:, None]
@@ -142,13 +143,14 @@ class Borrowing:
     def _fit(
         self, k: int, units: Floats, ensembles: Floats, chosen: Ints | None = None
     ) -> tuple[np.ndarray, ...]:
-        members, origin = members_of(ensembles), sort_members(ensembles)[1]
+        values, origin, counts = sort_members(ensembles)
+        members = with_means(values, counts)
         chosen = self.library.nearest(members, self.cases) if chosen is None else chosen
-        pooled, totals = pool(*members[:2], self.library.origins(members), self.library.members, chosen)
-        labelled = np.minimum(totals, members.counts + _STARTERS)
+        pooled, totals = pool(values, counts, self.library.origins(members), self.library.members, chosen)
+        labelled = np.minimum(totals, counts + _STARTERS)
         points, seeds = seed_centres(pooled[:, : ensembles.shape[1] + _STARTERS], labelled, units, k)
         labels, steps = (
             lloyd(points, labelled, seeds, k),
             min(max(_STEPS // k, 1), _MOST_STEPS if k > 1 else 1),
         )
-        return pooled_mixture(pooled, totals, members.counts, origin, labels, labelled, units, k, steps)
+        return pooled_mixture(pooled, totals, counts, origin, labels, labelled, units, k, steps)

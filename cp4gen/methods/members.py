@@ -18,6 +18,11 @@ class Members(NamedTuple):
 
 def members_of(ensembles: Floats) -> Members:
     values, _, counts = sort_members(ensembles)
+    return with_means(values, counts)
+
+
+def with_means(values: Floats, counts: np.ndarray) -> Members:
+    """From what `sort_members` gives."""
     # Measured from the last member, whose repeats stand in for the incomplete ones.
     last = values[:, -1]
     return Members(values, counts, last + (values - last[:, None]).sum(axis=1) / counts[:, None])

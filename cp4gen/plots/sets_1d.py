@@ -130,13 +130,7 @@ def _case(
         "fixedrange": True,
         "showgrid": False,
         "tickvals": step * np.arange(np.ceil(low / step), high / step),
-        "title": {
-            "text": "rescaled density"
-            if profile.is_rescaled
-            else "density"
-            if profile.is_density
-            else "score"
-        },
+        "title": {"text": profile.title},
     }
     return traces, axis, level
 

@@ -55,6 +55,7 @@ def test_nothing_is_refitted_when_alpha_or_the_case_changes(open_app, words, mon
     before = words(app)
     for module in ("fitters.seeding", "methods.pcp", "methods.members"):
         monkeypatch.setattr(f"cp4gen.{module}.sort_members", lambda _: 1 / 0)
+    monkeypatch.setattr("cp4gen.methods.borrowing.pooled_mixture", lambda *_: 1 / 0)
     app.slider("alpha").set_value(0.23).run()
     if view == VIEWS[0]:
         app.number_input("case").set_value(7).run()

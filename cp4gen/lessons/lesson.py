@@ -6,19 +6,21 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from cp4gen._arrays import Floats
+from cp4gen._words import counted
 from cp4gen.calibration.predictor import scores_of
-from cp4gen.datasets.generators import generate
+from cp4gen.datasets.generators import GENERATORS, generate
+from cp4gen.datasets.samples import SAMPLES, read_sample
 from cp4gen.forecasts import outcomes_of
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.theme import Figure
 from cp4gen.study.recipe import Recipe
-from cp4gen.study.store import SHARED
+from cp4gen.study.store import SHARED, remembered
 from cp4gen.study.study import Study
 
 
 @dataclasses.dataclass(frozen=True)
 class Setup:
-    """Generated data and a recipe, which the explorer can take over."""
+    """Data and a recipe, for the explorer to take over. `generator` may also name a sample, as it is."""
 
     generator: str
     seed: int
@@ -33,8 +35,18 @@ class Setup:
     @cached_property
     def study(self) -> Study:
         dials = {"bias": self.bias, "spread": self.spread, "outliers": self.outliers}
-        data = generate(self.generator, self.cases, self.members, self.seed, **dials)
+        if self.generator in SAMPLES:
+            data = remembered(SHARED, read_sample, self.generator)
+        else:
+            data = generate(self.generator, self.cases, self.members, self.seed, **dials)
         return Study(data, Recipe(k=self.k, alpha=self.alpha), SHARED)
+
+    @property
+    def title(self) -> str:
+        """The data's entry in the menu."""
+        return (
+            SAMPLES[self.generator].title if self.generator in SAMPLES else GENERATORS[self.generator].label
+        )
 
     def all_scores(self) -> Floats:
         """Every case's score: a population to draw calibration sets from."""
@@ -42,9 +54,12 @@ class Setup:
         return scores_of(self.study.method, data.ensembles, outcomes_of(data))
 
 
-def first_set(study: Study, title: str) -> Panel:
-    """The first test case's set, without its outcome."""
-    return Panel(dataclasses.replace(study.picture(0), outcome=None), study.method.name, title)
+def counted_set(study: Study, title: str, case: int = 0) -> Panel:
+    """A test case's set without its outcome, titled with its pieces and separate regions."""
+    one = study.sets[case]
+    pieces, regions = counted(int(one.complexity()[0]), "piece"), counted(int(one.regions()[0]), "region")
+    picture = dataclasses.replace(study.picture(case), outcome=None)
+    return Panel(picture, study.method.name, f"{title}: {pieces}, {regions}")
 
 
 class Control(NamedTuple):

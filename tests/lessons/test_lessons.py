@@ -39,8 +39,11 @@ PRINTED = {
     2: lambda calls: calls[0][0].sum() == pytest.approx(1) and calls[0][1].shape == (1, 3, 1),
     3: lambda calls: calls[0][0] == calls[0][1],
     4: lambda calls: (np.diff([np.diff(intervals[0]).sum() for _, intervals in calls]) > 0).all(),
-    5: lambda calls: all(near_90(table.coverage) and table.volume.idxmax() == 0 for (table,) in calls),
-    6: lambda calls: calls[0][1] < calls[1][1] and calls[0][2] < 4 < calls[1][2],
+    5: lambda calls: (
+        calls[0][0].volume[1] < calls[0][0].volume[3] < calls[0][0].volume[0] < calls[1][0].volume[2]
+        and all(near_90(table.coverage) for (table,) in calls)
+    ),
+    6: lambda calls: calls[0][1].high < 1 < calls[1][1].high and all(c[2] <= 4 < c[3] for c in calls),
     7: lambda calls: len(set(calls)) == 5 and near_90(calls, 0.1),
     8: lambda calls: near_90(calls[0]),
     9: lambda calls: calls[0][0][0] < calls[0][0][1],
@@ -91,13 +94,17 @@ def test_a_few_clusters_are_best_and_em_wins_where_modes_overlap(seed):
     assert separate["best"]["kmeans"] in (3, 4)
     assert separate["least"]["kmeans"] < min(separate["one"], separate["pcp"])
     assert overlapping["least"]["em"] < overlapping["least"]["kmeans"]
+    for found in (separate, overlapping):
+        assert max(found["areas"]["kmeans"][6:]) < 1.25 * found["pcp"] and found["swelling"] > 3
 
 
 @seeds
-def test_cp4gen_needs_members_and_pcp_wins_without_them(seed):
-    assert facts(6, seed, members=200)["ratio"] < 0.85
-    assert facts(6, seed, data="Outliers", members=200)["ratio"] < 0.85
-    assert facts(6, seed, data="Arc", members=10)["ratio"] > 1.1
+def test_cp4gen_wins_on_modes_once_it_has_members_and_ties_on_the_arc(seed):
+    answers = [
+        LESSONS[6].scene(seed, data=data, members=members).answer
+        for data, members in (("Modes", 10), ("Modes", 50), ("Outliers", 50), ("Arc", 10), ("Arc", 50))
+    ]
+    assert answers == ["Too close to call", "CP4Gen", "CP4Gen", "Too close to call", "Too close to call"]
 
 
 @seeds

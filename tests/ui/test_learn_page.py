@@ -25,3 +25,9 @@ def test_the_explorer_shows_a_lessons_own_numbers(open_app, words):
     area = number(LESSONS[5].scene().facts["one"])
     app = press(open_app("learn", lesson=5), "Open in the explorer")
     assert f"{area} mean area" in words(app.switch_page("pages/explore.py").run())
+
+
+def test_the_taxi_of_lesson_5_opens_in_the_explorer_at_its_ride(open_app, words, study_of):
+    app = press(open_app("learn", lesson=5, l5_modes="Taxi", l5_k=5), "Open in the explorer")
+    assert study_of(app).key == LESSONS[5].scene(modes="Taxi", k=5).setup.study.key
+    assert "JFK Airport" in words(app.switch_page("pages/explore.py").run())

@@ -4,7 +4,6 @@ from typing import Any
 
 import streamlit as st
 
-from cp4gen.datasets.generators import GENERATORS
 from cp4gen.lessons import LESSONS
 from cp4gen.lessons.lesson import Lesson, Scene
 from cp4gen.lessons.saved import lessons_page
@@ -99,9 +98,9 @@ def _adopt(scene: Scene) -> None:
         name: getattr(setup, name) for name in ("cases", "members", "seed", "bias", "spread", "k", "alpha")
     }
     others = {
-        "data": GENERATORS[setup.generator].label,
+        "data": setup.title,
         "outliers": round(100 * setup.outliers),
         "case": scene.case + 1,
     }
-    visitor().units.pop(GENERATORS[setup.generator].label, None)
+    visitor().units.pop(setup.title, None)
     st.session_state.update(PLAIN_SETTINGS | same | others)

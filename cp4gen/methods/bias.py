@@ -90,6 +90,17 @@ class BiasCorrected:
         return f"{self.method.name}, bias-corrected"
 
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
+        """Shift each case's members, and fit the wrapped method to them.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d), or Forecasts
+            It must be a `Forecasts` if the wrapped method is using labels or features.
+
+        Returns
+        -------
+        NestedSets
+        """
         members = ensembles_in(ensembles)
         return fit_cases(
             self.method, ensembles, members + self.bias.shifts(members_of(members).means)[:, None]

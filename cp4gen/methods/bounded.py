@@ -61,7 +61,17 @@ class Bounded:
         return f"{self.method.name}, within limits"
 
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
-        """Nested sets for ensembles (n, M, d). Members may lie beyond the limits."""
+        """Fit the wrapped method, and cut its sets to the limits. Members may lie beyond them.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d), or Forecasts
+            It must be a `Forecasts` if the wrapped method is using labels or features.
+
+        Returns
+        -------
+        NestedSets
+        """
         limits = limits_of(self.lower, self.upper, ensembles_in(ensembles).shape[2])
         return fit_cases(self.method, ensembles).within(limits)
 

@@ -69,7 +69,17 @@ class Even:
         return f"{self.method.name}, even"
 
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
-        """Nested sets for ensembles (n, M, d), or for `Forecasts` if the method is using their columns."""
+        """Fit the wrapped method, and take each case's own level off its score.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d), or Forecasts
+            It must be a `Forecasts` if the wrapped method is using labels or features.
+
+        Returns
+        -------
+        NestedSets
+        """
         method = self.method
         if isinstance(method, BiasCorrected | Bounded | Transformed):
             # Members are to be scored as the method sees them: shifted, transformed, and not ruled out.

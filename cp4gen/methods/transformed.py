@@ -63,7 +63,17 @@ class Transformed:
         return f"{self.method.name}, in {units}" if units else self.method.name
 
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
-        """Nested sets for ensembles (n, M, d) in the data's units."""
+        """Fit the wrapped method to the transformed members. Give them in the data's units.
+
+        Parameters
+        ----------
+        ensembles : array of shape (n, M, d), or Forecasts
+            It must be a `Forecasts` if the wrapped method is using labels or features.
+
+        Returns
+        -------
+        NestedSets
+        """
         members = ensembles_in(ensembles)
         names = for_each_output(self.transform, members.shape[2], "transform")
         nested = fit_cases(self.method, ensembles, transformed(members, names))

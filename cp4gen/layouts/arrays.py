@@ -134,7 +134,7 @@ def _outcome(arrays: Arrays, shape: tuple[int, ...]) -> list[str]:
         name
         for name in numeric
         if shape
-        and arrays[name].shape in (shape[::2], shape[:1] * (shape[2] == 1) or None)
+        and arrays[name].shape in (shape[::2], shape[:1] if shape[2] == 1 else None)
         and not names.describes_case(name)
         and not names.has(name, names.INPUT)
     ]

@@ -37,7 +37,7 @@ class Even:
     Parameters
     ----------
     method : Method
-        Any method. It is fitted 11 times, or once more than there are members if they are fewer than 10.
+        Any method. It is fitted up to 11 times; once if it is tuned and most of its members are borrowed.
     level : float
         Best near 1 − alpha. It is frozen with the method, so that sets still nest as alpha moves.
 
@@ -84,7 +84,8 @@ class Even:
         if isinstance(method, BiasCorrected | Bounded | Transformed):
             # Members are to be scored as the method sees them: shifted, transformed, and not ruled out.
             return dataclasses.replace(method, method=Even(method.method, self.level)).fit(ensembles)
-        nested, levels = fit_cases(method, ensembles), self._levels(ensembles)
+        nested = fit_cases(method, ensembles)
+        levels = self._levels(ensembles, nested)
         if isinstance(nested, Ellipsoids):
             return dataclasses.replace(nested, offsets=nested.offsets - levels[:, None])
         if isinstance(nested, Boxes):
@@ -92,19 +93,27 @@ class Even:
             return dataclasses.replace(nested, low=nested.low - margins, high=nested.high + margins)
         return Lowered(nested, levels)
 
-    def _levels(self, cases: Forecasts | ArrayLike) -> Floats:
+    def _levels(self, cases: Forecasts | ArrayLike, whole: NestedSets) -> Floats:
         members, counts, _ = members_of(ensembles_in(cases))
         places = np.arange(members.shape[1])
         real, scores = places < counts[:, None], np.empty(members.shape[:2])
         points = members + self.method.shifts(cases)[:, None] if isinstance(self.method, Tuned) else members
-        for fold in range(min(FOLDS, len(places))):
-            # A lone member has no others to be scored by.
-            kept = real & ((places % FOLDS != fold) | (counts == 1)[:, None])
-            nested = fit_cases(self.method, cases, np.where(kept[:, :, None], members, np.nan))
-            scores[:, fold::FOLDS] = nested.score_grid(points[:, fold::FOLDS])
+        if _mostly_borrowed(self.method):
+            scores = whole.score_grid(points)
+        else:
+            for fold in range(min(FOLDS, len(places))):
+                # A lone member has no others to be scored by.
+                kept = real & ((places % FOLDS != fold) | (counts == 1)[:, None])
+                nested = fit_cases(self.method, cases, np.where(kept[:, :, None], members, np.nan))
+                scores[:, fold::FOLDS] = nested.score_grid(points[:, fold::FOLDS])
         finite = real & np.isfinite(scores)
         scores[~finite], scores[~finite.any(axis=1), 0] = np.inf, 0
         return quantile(scores[:, :, None], np.maximum(finite.sum(axis=1), 1), self.level)[:, 0]
+
+
+def _mostly_borrowed(method: Method) -> bool:
+    """Whether a member has so little say in its case's fit that leaving it out is not worth ten more fits."""
+    return isinstance(method, Tuned) and method.borrowing is not None and method.borrowing.cases > 5
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

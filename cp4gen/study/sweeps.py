@@ -58,9 +58,10 @@ def sweep(
             series = {each: _series(fits, dataclasses.replace(core, k=1), each, tuple(ks)) for each in used}
 
         def seconds(k: int) -> float:
+            # Without a series the method is tuned or evened, which costs some ten plain fits.
             return (
                 sum(each.seconds(k) for each in series.values())
-                or 2e-8 * k * fits.parts.observed.ensembles.size
+                or 1e-7 * (k + 15) * fits.parts.observed.ensembles.size
             )
 
         for wave in waves(missing, seconds):

@@ -14,8 +14,8 @@ _KS = 1, 2, 3, 4, 5, 6, 8, 11, 15, 22, 32, 48
 _NUGGETS = 1e-6, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0
 # Candidates are ranked this many of their own standard errors above their volume: steady ones go first.
 _CAUTION = 0.5
-# Twice the pieces must save 3.5% of the volume.
-_PIECE_PRICE = 0.05
+# Twice the pieces must save 2% of the volume.
+_PIECE_PRICE = 0.03
 # Each setting moved from its start must save this share over the root of the judges.
 _CHANGE_PRICE = 0.3
 # A family looks at K a second time only if it is within this share of the leader.
@@ -23,21 +23,28 @@ _IN_REACH = 0.1
 
 
 class Family(NamedTuple):
-    """Where the walk starts, the values that its settings may take, and how many idle Ks end a climb."""
+    """Where the walk starts, the values that its settings may take, and how many idle Ks end a climb.
+
+    A family that wins by luck more easily starts `handicap` changes behind.
+    """
 
     start: Settings
     steps: dict[str, tuple[Any, ...]]
     patience: int = 3
+    handicap: int = 1
 
 
 def families(nugget: float) -> list[Family]:
-    """Shrunk shapes, shapes from the errors, plain CP4Gen from this nugget, and borrowed members."""
+    """Shapes shrunk to the typical one or to the case's own, shapes from the errors, plain CP4Gen from this nugget, and borrowed members."""
     shrunk = Settings(1, shrinkage=6, mix=1, tail=TAIL)
     borrowing = {"nugget": _NUGGETS[2:], "borrowed": (2, 6, 16, MOST_BORROWED), "centred": (False, True)}
     return [
-        Family(shrunk, {"mix": (0, 1)}),
-        Family(shrunk._replace(residual=0.7, pull=0.75), {"residual": (0.35, 0.7, 1)}, patience=2),
-        Family(Settings(1, nugget=nugget), {"nugget": tuple(sorted({*_NUGGETS, nugget}))}),
+        Family(shrunk, {}),
+        Family(shrunk._replace(shrinkage=3, mix=0), {"residual": (0, 0.35), "tail": (2, TAIL)}, patience=2),
+        Family(
+            shrunk._replace(residual=0.7, pull=0.75), {"residual": (0.35, 0.7, 1)}, patience=2, handicap=0
+        ),
+        Family(Settings(1, nugget=nugget), {"nugget": tuple(sorted({*_NUGGETS, nugget}))}, handicap=2),
         Family(Settings(1, tail=TAIL, nugget=3e-3, borrowed=16), borrowing, patience=2),
     ]
 
@@ -63,7 +70,7 @@ class Search:
 
     def run(self) -> Iterator[float]:
         """Search, yielding the share of the work that is done."""
-        for done, (best, steps, patience) in enumerate(self._families):
+        for done, (best, steps, patience, _) in enumerate(self._families):
             if best.shrinkage:
                 best = self._corrected(best)
             else:  # these are slower or noisier, so they set out from the leader's K and correction
@@ -87,10 +94,10 @@ class Search:
             method = self._builder.method(settings)
             self.tried[settings] = method, self._estimator.estimate(self._builder.sets(settings, method))
         volume, _, noise = self.tried[settings][1]
-        # A bias has passed its own test. Any shapes but the errors', which are steadiest, count as a change.
+        # A bias has passed its own test, so it is no change.
         shape = settings._replace(k=1, bias="none", using="none")
-        changes = min(sum(map(operator.ne, shape, start)) for start, *_ in self._families)
-        changes += (not settings.residual) + ("none", "bias", "spread").index(settings.using)
+        changes = min(sum(map(operator.ne, shape, each.start)) + each.handicap for each in self._families)
+        changes += ("none", "bias", "spread").index(settings.using)
         return (
             math.log(max(volume, 1e-250) if volume < 1e250 else 1e250)
             + _CAUTION * noise

@@ -35,7 +35,7 @@ class Family(NamedTuple):
 
 
 def families(nugget: float) -> list[Family]:
-    """Shapes shrunk to the typical one or to the case's own, shapes from the errors, plain CP4Gen from this nugget, and borrowed members."""
+    """Shapes shrunk in two ways, shapes from the errors, plain CP4Gen from this nugget, and borrowing."""
     shrunk = Settings(1, shrinkage=6, mix=1, tail=TAIL)
     borrowing = {"nugget": _NUGGETS[2:], "borrowed": (2, 6, 16, MOST_BORROWED), "centred": (False, True)}
     return [

@@ -108,21 +108,24 @@ def window(pictures: list[Picture], snug: bool = False) -> Floats:
     """(outputs, 2): shared ranges round the members and outcome.
 
     They widen in steps to hold the sets, so small changes of K or alpha leave the axes still. The steps
-    are finer where the view is `snug`, and in 3-d, where wide margins would leave the sets a speck.
+    are finer, and taken on each side apart, where the view is `snug`; in 3-d it always is.
     """
     first = pictures[0]
-    margin, step = (1.08, 1.12) if snug or len(first.bounds) == 3 else (1.4, 1.25)
+    snug = snug or len(first.bounds) == 3
+    margin, step = (1.08, 1.12) if snug else (1.4, 1.25)
     points = first.members if first.outcome is None else np.vstack([first.members, first.outcome])
     middle, half = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0) / 2
     ends = np.concatenate([picture.bounds for picture in pictures], axis=1)
-    reach = np.where(np.isfinite(ends), np.abs(ends - middle[:, None]), 0).max(axis=1)
+    away = np.where(np.isfinite(ends), ends - middle[:, None], 0)
+    reach = np.column_stack([-away.min(axis=1), away.max(axis=1)])
+    reach = reach if snug else reach.max(axis=1, keepdims=True)
     # Where the members hardly vary the sets give the scale; otherwise they may widen it only so far.
     least = np.where(np.isfinite(ends), np.abs(ends - middle[:, None]), np.inf)
     least = np.nan_to_num(least.reshape(len(half), -1, 2).max(axis=2).min(axis=1), posinf=0)
     half = np.where(half > least / 6, half, least)
     half = np.where(half > 0, half, np.maximum(1, np.abs(middle) / 10))
-    steps = np.ceil(np.log(np.clip(1.02 * reach / half / margin, 1, 5)) / np.log(step))
-    ranges = middle[:, None] + (half * margin * step**steps)[:, None] * [-1, 1]
+    steps = np.ceil(np.log(np.clip(1.02 * reach / half[:, None] / margin, 1, 5)) / np.log(step))
+    ranges = middle[:, None] + half[:, None] * margin * step**steps * [-1, 1]
     if first.limits is not None:  # nothing but stray members lies beyond the limits
         room = np.column_stack(
             [

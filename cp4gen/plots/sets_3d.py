@@ -21,6 +21,8 @@ _BOX_FACES = np.concatenate([_SIDES[:, :3], _SIDES[:, [0, 2, 3]]])
 
 def draw_3d(panels: Sequence[Panel], outputs: list[dict[str, Any]], ranges: Floats, units: Floats) -> Figure:
     spans = np.ptp(ranges, axis=1) / units
+    # As large as the panel's height allows, or its width, across which the floor's diagonal lies.
+    sides = spans * min(1.05 / spans[2], (1.6 if len(panels) < 3 else 1.35) / np.hypot(*spans[:2]))
     axes = {f"{letter}axis": axis for letter, axis in zip("xyz", outputs, strict=True)}
     eye = {"x": 1.54, "y": 1.12, "z": 0.24}
     traces: list[Trace] = []
@@ -37,7 +39,7 @@ def draw_3d(panels: Sequence[Panel], outputs: list[dict[str, Any]], ranges: Floa
             "domain": {"x": domain(i, len(panels)), "y": [0, 1]},
             "annotations": _outcome_pin(panel.picture),
             "aspectmode": "manual",
-            "aspectratio": dict(zip("xyz", (1.05 * spans / spans.max()).tolist(), strict=True)),
+            "aspectratio": dict(zip("xyz", sides.tolist(), strict=True)),
             "camera": {"eye": eye, "center": {"x": 0, "y": 0, "z": -0.15}},
         }
     return theme.figure(traces, margin={"l": 8, "r": 12, "t": 30, "b": 0}, **layout)

@@ -57,7 +57,7 @@ def _by_labels(labels: pd.DataFrame, dates: list[str], order: Ints, key: str) ->
             values = sorted(labels[name][fitting(name)].unique(), reverse=name in dates)
             if labels[name].nunique() > 1 and len(values) <= _MOST_OPTIONS:
                 st.selectbox(
-                    name if name.isalnum() else literal(name),
+                    name.replace("_", " ") if name.replace("_", "").isalnum() else literal(name),
                     values,
                     None,
                     key=f"find-label-{name}",

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlparse
 
 from playwright.sync_api import Locator, Page
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -62,10 +63,14 @@ class Tab:
 
     def __init__(self, page: Page, address: str) -> None:
         self.page = page
-        self.runs = 0
+        self.runs = self.sent = 0
         # Counted on the wire: a quick run can start and end without the page ever showing it as running.
         page.on("websocket", lambda stream: stream.on("framereceived", self._count_run))
+        page.on("websocket", lambda stream: stream.on("framesent", self._count_message))
         page.goto(address)
+
+    def _count_message(self, _: bytes | str) -> None:
+        self.sent += 1
 
     def _count_run(self, frame: bytes | str) -> None:
         assert isinstance(frame, bytes)
@@ -135,6 +140,10 @@ class Tab:
     def plotted(self, name: str, expression: str) -> Any:
         """A JavaScript expression of `plot`, the chart's Plotly div."""
         return self.chart(name).evaluate(f"plot => {expression}")
+
+    @property
+    def link(self) -> dict[str, str]:
+        return dict(parse_qsl(urlparse(self.page.url).query))
 
     @property
     def text(self) -> str:

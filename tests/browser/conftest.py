@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from urllib.parse import urlparse
+from urllib.parse import urljoin, urlparse
 
 import pytest
 
@@ -17,7 +17,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--process-per-site"])
+        yield playwright.chromium.launch(executable_path=path, args=["--process-per-site", "--disable-lcd-text"])
 
 
 @pytest.fixture(scope="session")
@@ -45,7 +45,7 @@ def visit(window, server):
         page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
         page.on("websocket", lambda socket: hosts.add(urlparse(socket.url).hostname))
         page.on("pageerror", lambda error: errors.append(error))
-        return Tab(page, at.address + link).settle()
+        return Tab(page, urljoin(at.address, link)).settle()
 
     yield open_tab
     for page in pages:

@@ -1,4 +1,4 @@
-from urllib.parse import parse_qs, urlparse
+from urllib.parse import urlparse
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,6 @@ from benchmarks.driving import serving
 from cp4gen.plots.theme import number
 
 TRACES = "plot._fullData.map(trace => trace.type)"
-
-
-def link(tab):
-    return {key: values[0] for key, values in parse_qs(urlparse(tab.page.url).query).items()}
 
 
 def write_csv(path, names, seed=0):
@@ -61,7 +57,7 @@ def test_a_click_on_a_chart_sets_k_and_the_link(visit):
     tab.page.wait_for_timeout(200)
     tab.after(lambda: tab.page.mouse.click(point["x"] + 2, point["y"] + 2))
     assert "At K = 7" in tab.text
-    assert link(tab) == {"k": "7"}
+    assert tab.link == {"k": "7"}
 
 
 def test_the_zoom_survives_k_and_alpha(visit):
@@ -88,16 +84,32 @@ def test_the_camera_survives_k_and_alpha_and_both_scenes_share_it(visit):
     np.testing.assert_allclose(tab.plotted("sets", eyes), turned, atol=0.02)
 
 
+def test_the_wheel_zooms_both_scenes_for_good_until_the_view_is_reset(visit):
+    tab = visit("/?data=Modes (3-d)&cases=200&members=10")
+    eyes = "['scene', 'scene2'].map(s => Object.values(plot._fullLayout[s]._scene.getCamera().eye))"
+    start, box = tab.plotted("sets", eyes), tab.chart("sets").bounding_box()
+    tab.page.mouse.move(box["x"] + 0.25 * box["width"], box["y"] + 0.5 * box["height"])
+    tab.page.wait_for_timeout(600)
+    tab.page.mouse.wheel(0, -200)
+    tab.page.wait_for_timeout(1500)
+    zoomed = tab.plotted("sets", eyes)
+    assert np.linalg.norm(zoomed[0]) < 0.95 * np.linalg.norm(start[0])
+    np.testing.assert_allclose(zoomed[1], zoomed[0], atol=0.005)
+    np.testing.assert_allclose(tab.step("k").plotted("sets", eyes), zoomed, atol=0.005)
+    tab.chart("sets").get_by_label("Reset the view").click()
+    np.testing.assert_allclose(tab.settle().plotted("sets", eyes), start, atol=0.005)
+
+
 def test_an_upload_and_settings_survive_a_page_change_and_stay_private(visit, tmp_path):
     tab = visit().upload(write_csv(tmp_path / "own.csv", ["<b>x</b>", "![x](y) $z$"])).step("alpha")
     assert "<b>x</b>" in tab.chart("sets").text_content()
     assert "![x](y) $z$" in tab.chart("sets").text_content()
     before = tab.text
     assert tab.click("Export").click("Explore").text == before
-    assert link(tab) == {"data": "Your data", "alpha": "0.11"}
+    assert tab.link == {"data": "Your data", "alpha": "0.11"}
     other = visit("/?data=Your data&alpha=0.11")
     assert "own.csv" not in other.page.inner_text("body")
-    assert "Upload it again" in other.page.inner_text("body")
+    assert "Upload it again" in other.text
 
 
 def test_a_bad_upload_loses_nothing(visit, tmp_path):

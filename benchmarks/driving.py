@@ -24,7 +24,8 @@ _SETTLED = """() => {
     && !all('[data-testid=stSkeleton], [data-stale=true]').length
     && charts.length >= all('[class*=st-key-chart-]').length
     && charts.every(chart => chart.dataset.drawn)
-    && !all('[class*=st-key-] [aria-busy=true], .st-key-unseen-again').length;
+    && !all('[class*=st-key-] [aria-busy=true]').length
+    && (document.hidden || !all('.st-key-unseen-again').length);
 }"""
 _TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 

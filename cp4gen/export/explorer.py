@@ -89,10 +89,12 @@ def explorer_page(
     outputs = outputs or usual_outputs(study.data.outputs)
     along = (along or _along(study.test)) if d == 1 else None
     bands, parts = along and ahead.bands(study, ks), Parts()
+    # A case keeps its axes at every setting, so they are those of larger sets.
+    roomy = study.replace(alpha=min(study.alpha, max(0.04, 2 / len(study.calibration))))
     cases, used = list[Payload](), len(pack(bands))
     for index in _cases(study, first):
         shown = Case.of(study, index)
-        figure = parts.add(bare(case_figure(study, shown, outputs, along)))
+        figure = parts.add(bare(case_figure(roomy, shown, outputs, along)))
         case = ahead.case(study, shown, ks) | {
             "number": index + 1,
             "label": _label(study, index),

@@ -17,7 +17,9 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--process-per-site", "--disable-lcd-text"])
+        yield playwright.chromium.launch(
+            executable_path=path, args=["--process-per-site", "--disable-lcd-text"]
+        )
 
 
 @pytest.fixture(scope="session")
@@ -36,11 +38,17 @@ def window(browser, server):
 
 @pytest.fixture
 def visit(window, server):
-    """visit("/risk?k=2") opens a new visitor's tab, waits for its charts, and returns a `Tab`."""
+    """visit("/risk?k=2") opens a new visitor's tab, waits for its charts, and returns a `Tab`.
+
+    Only with `ahead` does the server work ahead for a drag of alpha or a lesson's slider. Otherwise the tab
+    passes for one in the background, which saves seconds.
+    """
     pages, hosts, errors = [], set(), []
 
-    def open_tab(link="/", at=server, viewport=None):
+    def open_tab(link="/", at=server, viewport=None, ahead=False):
         pages.append(page := window.new_page())
+        if not ahead:
+            page.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")
         page.set_viewport_size(viewport or {"width": 1440, "height": 900})
         page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
         page.on("websocket", lambda socket: hosts.add(urlparse(socket.url).hostname))

@@ -56,7 +56,7 @@ def test_a_click_on_a_chart_sets_k_and_the_link(visit):
     tab.page.mouse.move(point["x"] + 2, point["y"] + 2)
     tab.page.wait_for_timeout(200)
     tab.after(lambda: tab.page.mouse.click(point["x"] + 2, point["y"] + 2))
-    assert "At K = 7" in tab.text
+    assert "at K = 7" in tab.text
     assert tab.link == {"k": "7"}
 
 
@@ -68,7 +68,7 @@ def test_the_zoom_survives_k_and_alpha(visit):
     zoomed = np.array(tab.plotted("sets", ranges))
     assert np.ptp(zoomed) < 0.7 * np.ptp(whole)
     np.testing.assert_allclose(zoomed[0], zoomed[1])
-    assert "At K = 4" in tab.step("k").step("alpha").text
+    assert "at K = 4" in tab.step("k").step("alpha").text
     np.testing.assert_allclose(tab.plotted("sets", ranges), zoomed, atol=1e-6)
 
 
@@ -80,7 +80,7 @@ def test_the_camera_survives_k_and_alpha_and_both_scenes_share_it(visit):
     turned = tab.plotted("sets", eyes)
     assert not np.allclose(start, turned, atol=0.1)
     np.testing.assert_allclose(turned[0], turned[1], atol=0.02)
-    assert "At K = 4" in tab.step("k").step("alpha").text
+    assert "at K = 4" in tab.step("k").step("alpha").text
     np.testing.assert_allclose(tab.plotted("sets", eyes), turned, atol=0.02)
 
 
@@ -117,7 +117,7 @@ def test_a_bad_upload_loses_nothing(visit, tmp_path):
     (tmp_path / "bad.npz").write_bytes(b"PK not an archive")
     tab.upload(tmp_path / "bad.npz")
     assert "bad.npz" in tab.page.get_by_role("alert").first.inner_text()
-    assert "At K = 4" in tab.text
+    assert "at K = 4" in tab.text
     assert "wind" in tab.chart("sets").text_content()
 
 

@@ -20,7 +20,10 @@ CAPTIONS = """[...plot.querySelectorAll('.annotation, .cp-label')]
 
 def captions(tab):
     text = tab.plotted("sets", CAPTIONS)
-    sizes = [float(size.replace(",", "")) for size in re.findall(r"(?:length|area|volume)[a-z -]* ([\d.,]*\d)", text)]
+    sizes = [
+        float(size.replace(",", ""))
+        for size in re.findall(r"(?:length|area|volume)[a-z -]* ([\d.,]*\d)", text)
+    ]
     return sizes, re.findall(r"\d+ pieces?", text), re.findall(r"covered|missed", text)
 
 
@@ -57,10 +60,11 @@ def pin_axes(tab):
         f"data=Arc (2-d)&{SMALL}&tuned=true&k=2&both=true",
         f"data=Helix (3-d)&{SMALL}",
         "data=Seattle weather (2-d)&transform=wind:sqrt&test=10",
+        "data=New York taxi (2-d)&test=10",
     ],
 )
 def test_a_drag_shows_what_will_settle_and_sends_nothing(visit, link):
-    tab = visit(f"/?{link}")
+    tab = visit(f"/?{link}", ahead=True)
     for key, shares in ("k", (0.9, 0.6)), ("alpha", (0.9, 0.5)):
         if "3-d" not in link:
             pin_axes(tab)
@@ -84,7 +88,7 @@ def test_a_drag_shows_what_will_settle_and_sends_nothing(visit, link):
 
 
 def test_in_3d_the_layer_lies_where_the_scene_draws(visit):
-    tab = visit(f"/?data=Modes (3-d)&{SMALL}")
+    tab = visit(f"/?data=Modes (3-d)&{SMALL}", ahead=True)
     settled, start = coloured(tab, "sets"), float(tab.slider("alpha").input_value())
     tab.hold("alpha", 0.8, (start - 0.01) / 0.49).page.wait_for_timeout(500)
     assert tab.chart("sets").locator(".cp-layer").count()
@@ -109,7 +113,7 @@ def test_playing_moves_the_one_k_and_stop_leaves_it_in_the_link(visit):
 
 
 def test_where_there_are_too_many_ks_to_send_k_answers_on_release_and_alpha_still_follows(visit):
-    tab = visit("/?cases=50&members=70")
+    tab = visit("/?cases=50&members=70", ahead=True)
     before = summary(tab)
     assert summary(tab.hold("k", 0.1)) == before
     assert f"at K = {tab.slider('k').input_value()}," in (before := summary(tab.release()))
@@ -121,15 +125,18 @@ def point(tab, name, index=0):
     return tab.plotted(
         "sets",
         f"""(() => {{
-          const trace = plot._fullData.find(each => each.name.startsWith('{name}')), box = plot.getBoundingClientRect();
-          const {{xaxis, yaxis}} = plot._fullLayout;
-          return [box.x + xaxis._offset + xaxis.d2p(trace.x[{index}]), box.y + yaxis._offset + yaxis.d2p(trace.y[{index}])];
+          const {{x, y}} = plot._fullData.find(each => each.name.startsWith('{name}'));
+          const [{{xaxis, yaxis}}, box] = [plot._fullLayout, plot.getBoundingClientRect()];
+          const place = (axis, value) => axis._offset + axis.d2p(value);
+          return [box.x + place(xaxis, x[{index}]), box.y + place(yaxis, y[{index}])];
         }})()""",
     )
 
 
 def members(tab):
-    return tab.plotted("sets", "plot._fullData.filter(each => each.name === 'member').map(each => each.x.length)")
+    return tab.plotted(
+        "sets", "plot._fullData.filter(each => each.name === 'member').map(each => each.x.length)"
+    )
 
 
 @pytest.mark.parametrize(("data", "name"), [("S-curve (1-d)", "s-curve"), ("Modes (2-d)", "modes-2d")])

@@ -136,3 +136,11 @@ def test_without_a_command_streamlit_gets_the_app_and_the_flags(flags, monkeypat
 
 def test_help_lists_the_commands():
     assert all(word in run("--help").stdout for word in ("sweep", "calibrate", "predict", "dashboard"))
+
+
+def test_explorer_writes_the_page_of_the_dashboard_s_recipe(tmp_path):
+    run("explorer old.csv -o page.html -k 2 --alpha 0.2")
+    page = cp4gen.explorer(cp4gen.read("old.csv"), cp4gen.Recipe(k=2, alpha=0.2), title="old.csv")
+    assert (tmp_path / "page.html").read_text(encoding="utf-8") == page.html
+    run("explorer new.csv -o page.html", 1)
+    run("explorer old.csv -o old.csv", 1)

@@ -31,3 +31,15 @@ def test_the_taxi_of_lesson_5_opens_in_the_explorer_at_its_ride(open_app, words,
     app = press(open_app("learn", lesson=5, l5_modes="Taxi", l5_k=5), "Open in the explorer")
     assert study_of(app).key == LESSONS[5].scene(modes="Taxi", k=5).setup.study.key
     assert "JFK Airport" in words(app.switch_page("pages/explore.py").run())
+
+
+@pytest.mark.parametrize("lesson", [3, 6, 8])
+def test_a_guess_belongs_to_its_question(open_app, words, lesson):
+    control, scene = LESSONS[lesson].controls[0], LESSONS[lesson].scene()
+    app = press(open_app("learn", lesson=lesson), scene.answer)
+    other = next(option for option in control.options if option != control.default)
+    app.session_state[f"l{lesson}_{control.name}"] = other
+    assert "guessed" not in words(app.run())
+    assert "Just show me" in [button.label for button in app.button]
+    app.session_state[f"l{lesson}_{control.name}"] = control.default
+    assert "As you guessed" in words(app.run())

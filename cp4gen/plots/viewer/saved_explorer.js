@@ -104,8 +104,9 @@ export default function open(root, { table, start, cases, bands, curves, parts }
     const threshold = cell(table, table.ours, "threshold", explorer.setting);
     const order = cases.map((_, step) => (menu.selectedIndex + 1 + step) % cases.length);
     choose(
-      order.find((i) => (cases[i].fits[explorer.setting.k].score ?? Infinity) > threshold) ??
-        menu.selectedIndex,
+      order.find(
+        (i) => cases[i].outcome && (cases[i].fits[explorer.setting.k].score ?? Infinity) > threshold,
+      ) ?? menu.selectedIndex,
     );
   }
   const step = (/** @type {number} */ by) => () =>

@@ -178,13 +178,16 @@ export function drawBands(layer, view, { threshold, colour, fit }, { outcomes, o
   const row = (/** @type {number} */ value) =>
     Math.min(Math.max(up.to(value), up.start), up.start + up.length);
   layer.inside(across, up, () => {
-    Object.assign(pen, { fillStyle: colour, globalAlpha: 0.5 });
+    pen.fillStyle = colour;
     x.forEach((place, i) => {
       for (const [low, high] of bandIntervals(band, origin, i, threshold, limits)) {
         pen.fillRect(across.to(place) - 1, row(high), 2, row(low) - row(high));
       }
     });
-    Object.assign(pen, { fillStyle: colours.ink, globalAlpha: 1 });
+    // Faded afterwards, so that neighbours do not darken where they overlap.
+    pen.globalCompositeOperation = "destination-out";
+    layer.block([across.start, up.start], [across.start + across.length, up.start + up.length], "#000", 0.45);
+    Object.assign(pen, { fillStyle: colours.ink, globalCompositeOperation: "source-over" });
     x.forEach((place, i) => {
       if (band.scores[i] <= threshold)
         pen.fillRect(across.to(place) - 0.9, up.to(outcomes[i]) - 0.8, 1.8, 1.6);

@@ -89,13 +89,22 @@ export function drawPieces(layer, view, scene) {
     pen.globalCompositeOperation = "destination-out";
     for (const path of paths) pen.fill(path);
     Object.assign(pen, { globalCompositeOperation: "destination-over", lineWidth: 0.8 });
+    // Pieces of one colour are filled as one, so that they do not darken where they overlap.
+    /** @type {Map<string, Path2D>} */
+    const unions = new Map();
     paths.forEach((path, i) => {
-      pen.fillStyle = pen.strokeStyle = box ? scene.colour : colourOf(layer, scene, pieces[i].slot);
-      pen.globalAlpha = 0.45;
-      if (paths.length <= 60) pen.stroke(path);
-      pen.globalAlpha = 0.18;
-      pen.fill(path);
+      const colour = box ? scene.colour : colourOf(layer, scene, pieces[i].slot);
+      unions
+        .set(colour, unions.get(colour) ?? new Path2D())
+        .get(colour)
+        ?.addPath(path);
     });
+    for (const [colour, union] of unions) {
+      Object.assign(pen, { fillStyle: colour, strokeStyle: colour, globalAlpha: 0.45 });
+      if (paths.length <= 60) pen.stroke(union);
+      pen.globalAlpha = 0.18;
+      pen.fill(union);
+    }
   });
 }
 

@@ -31,16 +31,29 @@ function follow() {
   const alpha = Math.abs(read("alpha") - linkedAlpha) < 0.0051 ? linkedAlpha : read("alpha");
   explorer.update({ setting: { k: read("k"), alpha } });
   followLesson(frames);
+  askForMore();
+}
+
+/** @type {(() => unknown) | undefined} */
+let nextTurn;
+
+/** The server works ahead only for a tab that is in sight, and not under a drag that needs nothing more. */
+function askForMore() {
+  if (document.hidden || (explorer.held && explorer.plots.every((plot) => explorer.follows(plot)))) return;
+  nextTurn?.();
+  nextTurn = undefined;
 }
 
 tidyHistory();
 watch(follow);
+document.addEventListener("visibilitychange", askForMore);
 for (const type of ["pointerdown", "pointerup", "pointercancel"]) {
   addEventListener(
     type,
     ({ target }) => {
       const onSlider = /** @type {Element} */ (target).closest?.(".stSlider, .cp-slider");
       if (type !== "pointerdown" || onSlider) explorer.update({ held: type === "pointerdown" });
+      askForMore();
     },
     true,
   );
@@ -92,8 +105,8 @@ const KINDS = {
     if (parentElement.cpDrawing !== data.drawing) set(data.drawing);
     parentElement.cpDrawing = data.drawing;
   },
-  again(_, send) {
-    send(Math.random());
+  again({ parentElement }, send) {
+    nextTurn = () => parentElement.isConnected && send(Math.random());
   },
   top({ data, parentElement }) {
     if ((parentElement.cpSeen ?? data.of) !== data.of) document.querySelector(".stMain")?.scrollTo(0, 0);

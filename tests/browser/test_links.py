@@ -1,0 +1,80 @@
+"""The link reproduces the screen: change every control of a page, and open its address afresh."""
+
+import re
+
+import pytest
+
+SMALL = "cases=120&members=5"
+# Each of the page's own controls, by key, as [its kind, its state].
+CONTROLS = """() => Object.fromEntries(
+  [...document.querySelectorAll('.stMain .stElementContainer')].flatMap(node => {
+    const key = [...node.classList].find(name => name.startsWith('st-key-'))?.slice(7);
+    const kind = ['stNumberInput', 'stSlider', 'stCheckbox', 'stSelectbox', 'stButtonGroup']
+      .find(name => node.querySelector(`.${name}`));
+    const state = [...node.querySelectorAll('input, button')]
+      .map(each => [each.value, each.checked, each.ariaChecked, each.ariaPressed]);
+    const usable = node.checkVisibility() && !node.querySelector('input:disabled');
+    return key && kind && usable ? [[key, [kind, state]]] : [];
+  }))"""
+
+
+def change(tab, key, kind):
+    control = tab.control(key)
+    if kind == "stSlider":
+        field = control.get_by_role("slider")
+        field.press("ArrowLeft" if field.input_value() == field.get_attribute("max") else "ArrowRight")
+    elif kind == "stNumberInput" and control.locator("input").input_value():
+        control.get_by_test_id("stNumberInputStepUp").click()
+    elif kind == "stNumberInput":
+        control.locator("input").fill("1")
+        control.locator("input").press("Enter")
+    elif kind == "stCheckbox":
+        control.locator("label").first.click()
+    elif kind == "stSelectbox":
+        control.locator("input").click()
+        tab.page.locator("[role=option]:not([aria-selected=true])").last.click()
+    else:
+        control.locator("button:is([aria-checked=false], [aria-pressed=false])").first.click()
+
+
+def screen(tab):
+    """Times are measured anew by each run."""
+    return re.sub(r"[\d.,]+ [mµ]?s\b", "", tab.text), tab.page.evaluate(CONTROLS)
+
+
+@pytest.mark.parametrize(
+    ("link", "fixed"),
+    [
+        ("/?data=Moons (1-d)", ()),
+        ("/compare?", ("comparing",)),
+        ("/diagnose?check=Groups", ("check",)),
+        ("/diagnose?check=Probabilities", ("check",)),
+        ("/risk?", ("control",)),
+        ("/risk?control=Warnings", ("control",)),
+        ("/risk?control=Categories", ("control",)),
+        ("/learn?lesson=3&l3_guess=shown", ("lesson",)),
+        ("/export?", ("export_calibration",)),
+    ],
+)
+def test_the_address_gives_the_same_screen_after_every_control_has_changed(visit, link, fixed):
+    tab, done = visit(f"{link}&{SMALL}"), {"present", *fixed}
+    first = screen(tab)
+    if "learn" not in link:
+        tab.step("alpha").step("k")
+    while todo := [(key, kind) for key, (kind, _) in tab.page.evaluate(CONTROLS).items() if key not in done]:
+        done.add(todo[0][0])
+        tab.after(lambda: change(tab, *todo[0]))
+    assert len(done) > 1 + len(fixed)
+    assert screen(visit(tab.page.url)) == screen(tab) != first
+
+
+def test_what_a_link_cannot_have_is_said_until_it_is_dismissed(visit):
+    tab = visit(f"/?alpha=0.005&k=999&data=Your data&{SMALL}&fitter=K-means")
+    alert = tab.page.get_by_test_id("stMain").get_by_role("alert")
+    assert alert.inner_text().count("\n") == 2
+    assert all(part in alert.inner_text() for part in ("alpha=0.005", "k=999", "not of your data"))
+    assert "not of your data" in tab.step("k").click("Data").text
+    tab.page.reload()
+    assert "not of your data" in tab.settle().text
+    assert "not of your data" not in tab.click("Dismiss").text
+    assert "upload" not in tab.link

@@ -1,0 +1,82 @@
+"""On a phone and a small laptop, nothing is overprinted, cut off or hidden."""
+
+import pytest
+
+SMALL = "cases=100&members=6"
+PHONE, LAPTOP = {"width": 390, "height": 844}, {"width": 1024, "height": 768}
+FAULTS = """() => {
+  const all = (root, selector) => [...root.querySelectorAll(selector)].filter(node => node.checkVisibility());
+  const box = node => node.getBoundingClientRect(), main = document.querySelector('.stMain'), faults = [];
+  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 5;
+  for (const chart of all(main, '.cp-chart')) {
+    const texts = all(chart,
+      '.annotation text, .legendtext, .infolayer > g > text, .xaxislayer-above text, .modebar')
+      .filter(node => box(node).width);
+    texts.forEach((a, i) => {
+      if (box(a).left < box(chart).left - 1 || box(a).right > box(chart).right + 1
+        || box(a).top < box(chart).top - 3)
+        faults.push(`cut off: ${a.textContent}`);
+      for (const b of texts.slice(0, i))
+        if (meet(box(a), box(b))) faults.push(`${a.textContent} over ${b.textContent}`);
+    });
+  }
+  for (const node of all(main, 'button, button p, label p, h2, .cp-aside, .cp-card')) {
+    const cut = node.scrollWidth > node.clientWidth + 1 || node.scrollHeight > node.clientHeight + 4;
+    if (node.innerText && (cut || box(node).right > innerWidth)) faults.push(`cut off: ${node.innerText}`);
+  }
+  return main.scrollWidth > main.clientWidth ? [...faults, 'scrolls sideways'] : faults;
+}"""
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        f"/?{SMALL}",
+        f"/?data=Moons (1-d)&{SMALL}",
+        "/?data=Seattle weather (2-d)&test=10",
+        f"/export?{SMALL}",
+        f"/diagnose?{SMALL}",
+        f"/risk?{SMALL}",
+        "/learn?lesson=2&l2_step=Score&l2_y=2.4",
+        "/learn?lesson=3&l3_guess=shown",
+    ],
+)
+def test_panels_stack_and_text_wraps(visit, link):
+    tab = visit(link, viewport=LAPTOP)
+    assert tab.page.evaluate(FAULTS) == []
+    tab.page.set_viewport_size(PHONE)
+    tab.page.wait_for_timeout(600)
+    assert tab.settle().page.evaluate(FAULTS) == []
+
+
+def test_on_a_phone_a_lesson_opens_at_its_question_and_figure(visit):
+    tab = visit("/learn?lesson=1", viewport=PHONE)
+    for _ in range(2):
+        heading, chart = tab.page.locator("h2").bounding_box(), tab.chart("lesson").bounding_box()
+        assert 0 < heading["y"] < heading["y"] + heading["height"] < 160
+        assert chart["y"] + min(chart["height"], 500) < PHONE["height"]
+        assert tab.page.evaluate(FAULTS) == []
+        tab.click("Next lesson")
+    tab.page.get_by_test_id("stExpandSidebarButton").click()
+    tab.page.get_by_role("link", name="Explore").wait_for()
+    assert not tab.control("k").is_visible()
+
+
+def test_on_a_phone_k_is_beside_the_picture(visit):
+    tab = visit(f"/?{SMALL}", viewport=PHONE)
+    assert tab.plotted("sets", "plot.layout.xaxis2.domain") == [0, 1]
+    tab.after(lambda: tab.control("dials").get_by_role("slider", name="Clusters K").press("ArrowRight"))
+    assert (tab.link["k"], tab.control("k").locator("input").input_value()) == ("4", "4")
+    assert "at K = 4" in tab.text
+
+
+def test_every_page_can_be_presented(visit):
+    tab = visit(f"/?{SMALL}&present=true", viewport={"width": 1280, "height": 720})
+    for page in "", "data", "compare", "diagnose", "risk", "export":
+        if page:
+            tab.page.goto(tab.page.url.rpartition("/")[0] + f"/{page}?{SMALL}&present=true")
+        assert not tab.settle().page.get_by_test_id("stSidebar").is_visible()
+        assert tab.page.evaluate("getComputedStyle(document.documentElement).fontSize") == "18px"
+        assert tab.page.get_by_role("slider", name="Miss rate α").count() == (page != "data")
+    assert tab.click("Present").page.get_by_test_id("stSidebar").is_visible()

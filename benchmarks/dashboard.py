@@ -1,4 +1,4 @@
-"""The dashboard in Chromium: `python -m benchmarks.dashboard [controls] [start] [memory]`."""
+"""The dashboard in Chromium: `python -m benchmarks.dashboard [frames] [controls] [start] [memory]`."""
 
 import os
 import shutil
@@ -27,6 +27,26 @@ _STOPWATCH = """names => {
     charts.forEach(chart => watcher.observe(chart, {attributeFilter: ['data-drawn']}));
   }, {once: true, capture: true}));
 }"""
+# With a thumb held, move it a step as soon as the last step is drawn, and time each such frame.
+_DRAG = """async ([x, y, step, steps]) => {
+  const frame = () => new Promise(requestAnimationFrame), chart = document.querySelector('[data-name=sets]');
+  const timed = async (count, work) => {
+    const times = [];
+    for (let i = 0, start = performance.now(); i < count; i++) {
+      await work(i);
+      times.push(performance.now() - start);
+      start += times.at(-1);
+    }
+    return times;
+  };
+  await frame();
+  const empty = await timed(30, frame), pointer = {pointerId: 1, pointerType: 'mouse', clientY: y};
+  return [empty, await timed(steps, async (i) => {
+    const before = chart.dataset.frames;
+    dispatchEvent(new PointerEvent('pointermove', {...pointer, clientX: x + step * (i + 1)}));
+    while (chart.dataset.frames === before) await frame();
+  })];
+}"""
 
 
 def open_tab(browser: Browser, server: Server, link: str = "/") -> Tab:
@@ -52,6 +72,35 @@ def move(tab: Tab, control: str, turn: int) -> float:
     elapsed = float(tab.page.evaluate("window.cpTimed"))
     tab.settle()
     return elapsed
+
+
+def dragged(tab: Tab, control: str) -> tuple[float, list[float]]:
+    """The milliseconds of an empty animation frame, and of each step from a slider's start to its end."""
+    slider = tab.slider(control)
+    low, high, step = (float(slider.get_attribute(name) or 0) for name in ("min", "max", "step"))
+    steps, start = round((high - low) / step), (float(slider.input_value()) - low) / (high - low)
+    track = tab.hold(control, 0).track(control)
+    place = track["x"], track["y"] + track["height"] / 2
+    empty, times = tab.page.evaluate(_DRAG, [*place, track["width"] / steps, steps])
+    tab.page.mouse.move(track["x"] + start * track["width"], place[1])
+    tab.page.mouse.up()
+    tab.settle()
+    return statistics.median(empty), times
+
+
+def frames(browser: Browser) -> None:
+    print("| Data | Control | Median frame | Slowest tenth | Empty frames | Of a round trip |")
+    print("|---|---|---|---|---|---|")
+    with serving() as server:
+        for data in "S-curve (1-d)", "Modes (2-d)", "New York taxi (2-d)", "Modes (3-d)":
+            tab = open_tab(browser, server, f"/?data={data}")
+            drags = {control: dragged(tab, control) for control in ("k", "alpha")}
+            for control, (empty, times) in drags.items():
+                trip = statistics.median(move(tab, control, turn) for turn in range(3))
+                usual, slow = statistics.median(times), statistics.quantiles(times, n=10)[-1]
+                ratios = f"{usual / empty:.1f} of {empty:.0f} ms | {usual / trip:.2f} of {trip:.0f} ms"
+                print(f"| {data} | {control} | {usual:.0f} ms | {slow:.0f} ms | {ratios} |")
+            tab.page.close()
 
 
 def controls(browser: Browser) -> None:
@@ -115,7 +164,7 @@ def memory(browser: Browser) -> None:
 
 
 def main() -> None:
-    parts = {"controls": controls, "start": start, "memory": memory}
+    parts = {"frames": frames, "controls": controls, "start": start, "memory": memory}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name in sys.argv[1:] or parts:

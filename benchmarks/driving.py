@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlparse
 
-from playwright.sync_api import Locator, Page
+from playwright.sync_api import FloatRect, Locator, Page
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -110,11 +110,14 @@ class Tab:
     def step(self, key: str, press: str = "ArrowRight") -> "Tab":
         return self.after(lambda: self.slider(key).press(press))
 
+    def track(self, key: str) -> FloatRect:
+        box = self.slider(key).locator("xpath=../../..").bounding_box()
+        assert box
+        return box
+
     def hold(self, key: str, *shares: float) -> "Tab":
         """Drag a slider to these shares of its length in turn, and keep hold of it."""
-        track = self.slider(key).locator("xpath=../../..").bounding_box()
-        thumb = self.slider(key).locator("xpath=../..").bounding_box()
-        assert track
+        track, thumb = self.track(key), self.slider(key).locator("xpath=../..").bounding_box()
         assert thumb
         level = thumb["y"] + thumb["height"] / 2
         self.page.mouse.move(thumb["x"] + thumb["width"] / 2, level)

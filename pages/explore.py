@@ -17,7 +17,7 @@ def draw(study: Study) -> None:
         warn_of_empty(study)
     sets.headline(study)
     sets.show(study)
-    against_k.show(study, "max(160px, 36vh - 112px)")
+    against_k.show(study, "max(160px, 36vh - 122px)")
 
 
 live.show(draw, current_study())

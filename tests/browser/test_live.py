@@ -34,7 +34,7 @@ def summary(tab):
 def coloured(tab, name):
     """Where a chart has colour: its sets and curves, but not its grid or text."""
     shot = tab.page.screenshot(clip=tab.chart(name).bounding_box())
-    return np.ptp(np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")), axis=2) > 18
+    return np.ptp(np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")), axis=2) > 26
 
 
 def overlap(first, second):

@@ -93,7 +93,10 @@ function listen(plot) {
     if (!plot.isConnected) {
       observer.disconnect();
       plotly().purge(plot); // browsers allow only a few WebGL contexts
-    } else if (plot.clientWidth && Math.abs(plot.clientWidth - plot._fullLayout.width) > 1) {
+    } else if (
+      plot.clientWidth &&
+      Math.hypot(plot.clientWidth - plot._fullLayout.width, plot.clientHeight - plot._fullLayout.height) > 1.5
+    ) {
       redraw(plot);
     }
   });

@@ -2,7 +2,7 @@
 
 import { plotly } from "./chart.js";
 import { complexity, regionAt } from "./geometry.js";
-import { Layer } from "./layer.js";
+import { axisOf, Layer } from "./layer.js";
 import { isCovered } from "./marks.js";
 import { drawFan, drawTracks } from "./paths.js";
 import { drawBands, drawLine, linePlaces } from "./sets1d.js";
@@ -63,14 +63,23 @@ function caption(layer, panel, scene, unit) {
 /**
  * The outcome's score against the threshold, in words and as a mark on a rule.
  * @param {Layer} layer
- * @param {Axis[]} axes
+ * @param {View} view
  * @param {Scene} scene
  */
-function meter(layer, axes, scene) {
+function meter(layer, view, scene) {
+  // It stays clear of what can be dragged: among the bands in 1-d, and otherwise away from the outcome.
+  const bands = layer.plot.layout.meta.views.find(
+    (/** @type {View} */ { kind, panel }) => kind === "bands" && panel === view.panel,
+  );
+  const places = placesOf(layer.plot, view);
+  /** @type {Axis[]} */
+  const axes = bands ? bands.axes.map((/** @type {string} */ name) => axisOf(layer.plot, name)) : places.axes;
   const [across, up] = axes[0].upright ? axes.toReversed() : axes;
   const { ink, paper, muted, covered, missed } = layer.colours;
   const width = Math.min(190, across.length - 8);
-  const [right, bottom] = [across.start + across.length - 4, up.start + up.length - 4];
+  const [right, foot] = [across.start + across.length - 4, up.start + up.length - 4];
+  const [x, y] = places.outcome(scene.outcome ?? []);
+  const bottom = !bands && x > right - width - 15 && y > foot - 50 ? up.start + 40 : foot;
   const [left, middle, level] = [right - width, right - width / 2, bottom - 10];
   const best = Math.min(...scene.fit.offsets);
   const reach = Math.max(scene.score - best, 0) / (scene.threshold - best);
@@ -155,7 +164,7 @@ export function drawSets(plot, scenes, { unit, metered, bands, panels }) {
       else if (view.kind === "fan") drawFan(layer, view, scene);
       else if (view.kind === "tracks") drawTracks(layer, view, scene);
       else if (bands && panels) drawBands(layer, view, scene, bands, panels[view.panel]);
-      if (metered && view.draggable && scene.outcome) meter(layer, placesOf(plot, view).axes, scene);
+      if (metered && view.draggable && scene.outcome) meter(layer, view, scene);
     }
     scenes.forEach((scene, panel) => {
       caption(layer, panel, scene, unit);

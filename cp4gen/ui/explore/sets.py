@@ -39,7 +39,7 @@ def show(study: Study) -> None:
     chart(
         figure,
         "sets",
-        "max(255px, 64vh - 200px - var(--cp-taken, 0px))",
+        "max(255px, 64vh - 216px - var(--cp-taken, 0px))",
         label=label,
         view=shown.viewpoint(study),
     )

@@ -19,16 +19,32 @@ from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.compare import Comparison, Ratio
 from cp4gen.evaluation.sweep import sweep_k
 from cp4gen.export.explorer import explorer
+from cp4gen.export.latex import latex_table
 from cp4gen.export.writing import write_sets
 from cp4gen.forecasts import Forecasts
 from cp4gen.layouts import read, read_table
-from cp4gen.methods import CP2PCP, HDPCP, PCP, Bounded, Box, CP4Gen, Mahalanobis, Transformed, correct_bias
+from cp4gen.methods import (
+    CP2PCP,
+    CPCP,
+    DRCP,
+    HDPCP,
+    PCP,
+    Bounded,
+    Box,
+    CP4Gen,
+    FromScore,
+    Mahalanobis,
+    Transformed,
+    correct_bias,
+)
 from cp4gen.methods.bias import BiasCorrected
 from cp4gen.methods.even import Even
+from cp4gen.plots.public import plot_sets, plot_sweep
 from cp4gen.plots.viewer.page import Page
 from cp4gen.sets import Ellipsoids, EllipsoidUnions, Method, NestedSets, PredictionSets, Volumes
 from cp4gen.sets.boxes import Boxes, BoxSets
 from cp4gen.sets.transforms import TransformedSets
+from cp4gen.study.bench import compare
 from cp4gen.study.cross import CrossExperiment
 from cp4gen.study.drift import Drift
 from cp4gen.study.recipe import Recipe
@@ -38,6 +54,8 @@ from cp4gen.tuning.search import Tuning, tune
 
 __all__ = [
     "CP2PCP",
+    "CPCP",
+    "DRCP",
     "HDPCP",
     "PCP",
     "BiasCorrected",
@@ -62,6 +80,7 @@ __all__ = [
     "FeatureMap",
     "Forecasts",
     "ForestSampler",
+    "FromScore",
     "Guarantee",
     "InputError",
     "Mahalanobis",
@@ -84,6 +103,7 @@ __all__ = [
     "WarningRule",
     "choose_nugget",
     "class_sets",
+    "compare",
     "control_risk",
     "control_warnings",
     "correct_bias",
@@ -91,7 +111,10 @@ __all__ = [
     "explorer",
     "forest_forecasts",
     "generate",
+    "latex_table",
     "load",
+    "plot_sets",
+    "plot_sweep",
     "read",
     "read_sample",
     "read_table",

@@ -1,6 +1,7 @@
 """Spread work over joblib: threads by default, or whichever backend `joblib.parallel_config` names."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -41,6 +42,16 @@ def map_cases(
     step = -(-n // chunks)
     jobs = ([a if len(a) == 1 else a[start : start + step] for a in arrays] for start in range(0, n, step))
     return tuple(np.concatenate(parts) for parts in zip(*run_all(function, jobs, seconds), strict=True))
+
+
+def workers() -> int:
+    """How many jobs `run_all` has going at once."""
+    return int(joblib.effective_n_jobs(get_active_backend()[1] or -1))
+
+
+def clock() -> float:
+    """Seconds. A job keeps to its own thread, whose time leaves out its waits for other jobs."""
+    return time.thread_time() if getattr(_worker, "busy", False) else time.perf_counter()
 
 
 def _spreads(seconds: float) -> bool:

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from cp4gen.study.choosing import is_own
 from cp4gen.study.study import Study
-from cp4gen.ui.explore import against_k, sets
+from cp4gen.ui.explore import against_k, own_method, sets
 from cp4gen.ui.shell import live
 from cp4gen.ui.shell.running import current_study
 from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_drift, warn_of_empty, warn_of_grave
@@ -17,7 +18,8 @@ def draw(study: Study) -> None:
         warn_of_empty(study)
     sets.headline(study)
     sets.show(study)
-    against_k.show(study, "max(160px, 36vh - 122px)")
+    charts = own_method if is_own(study.recipe) else against_k
+    charts.show(study, "max(160px, 36vh - 122px)")
 
 
 live.show(draw, current_study())

@@ -1,3 +1,5 @@
+import sys
+import types
 from pathlib import Path
 
 import pytest
@@ -46,3 +48,35 @@ def words():
 def study_of():
     """study_of(app) is the `Study` that the page shows."""
     return lambda app: app.session_state["visitor"].study
+
+
+@pytest.fixture
+def plain_main(monkeypatch):
+    """A spawned process runs `__main__` again, and an earlier AppTest leaves app.py there."""
+    monkeypatch.setitem(sys.modules, "__main__", types.ModuleType("__main__"))
+
+
+@pytest.fixture
+def own_parts(tmp_path, monkeypatch):
+    """A file for `--with`. Whatever it adds to the tables is taken out again."""
+    from unittest import mock
+
+    from cp4gen.fitters import FITTERS
+    from cp4gen.methods import METHODS
+
+    (path := tmp_path / "my_methods.py").write_text(
+        """
+import cp4gen
+from scipy.spatial.distance import cdist
+from sklearn.cluster import AgglomerativeClustering
+
+METHODS = {
+    "Diamonds": cp4gen.FromScore(lambda members, points: cdist(points, members, "cityblock").min(axis=1)),
+    "<b>*Wide*</b>": lambda k, scale: cp4gen.CP4Gen(k, nugget=0.1, scale=scale),
+}
+FITTERS = {"Ward": AgglomerativeClustering()}
+"""
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    with mock.patch.dict(METHODS), mock.patch.dict(FITTERS):
+        yield path

@@ -18,7 +18,7 @@ from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.schema import Schema
 from cp4gen.sets import Ellipsoids, Method, PredictionSets
 from cp4gen.sets.boxes import Boxes
-from cp4gen.sets.fitting import columns_used, fit_cases
+from cp4gen.sets.fitting import columns_used, fit_cases, fit_fully, name_of
 from cp4gen.sets.thresholded import Thresholded
 
 # Members fitted at once while calibrating, where only the scores are kept.
@@ -139,12 +139,12 @@ def sets_for(
 ) -> PredictionSets:
     """The cases' sets, which remember the schema so that `contains` can apply it to a `Forecasts`."""
     schema.warn_of_members(members := schema.ensembles_of(cases))
-    sets = fit_cases(method, cases, members).at(threshold)
+    sets = fit_fully(method, cases, members, needs=("at",)).at(threshold)
     if not isinstance(sets, Thresholded):
         return sets
     rescaled = isinstance(cases, Forecasts) and cases.log_scale != schema.log_scale
     mistakable = cases.observations if isinstance(cases, Forecasts) and rescaled else None
-    return dataclasses.replace(sets, schema=schema, mistakable=mistakable)
+    return dataclasses.replace(sets, schema=schema, mistakable=mistakable, _name=name_of(method))
 
 
 def empty_sets(sets: PredictionSets) -> str:

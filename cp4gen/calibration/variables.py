@@ -19,6 +19,12 @@ def summary_names(data: Forecasts) -> dict[str, tuple[str, int]]:
     return {f"ensemble {kind} of {name}": (kind, j) for kind in ("mean", "spread") for j, name in outputs}
 
 
+def number_columns(data: Forecasts) -> list[str]:
+    """Features that vary, and the ensemble's summaries."""
+    varied = [str(name) for name, count in data.features.nunique().items() if count > 1]
+    return list(dict.fromkeys([*varied, *summary_names(data)]))
+
+
 def variable(data: Forecasts, name: str) -> "pd.Series[Any]":
     """A label, a feature or a summary of the ensemble. Letter case matters only to tell two apart."""
     summaries = summary_names(data)

@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 from cp4gen.cli.calibrate import calibrate
+from cp4gen.cli.compare import compare
 from cp4gen.cli.dashboard import start_dashboard
+from cp4gen.cli.own_parts import load_flagged
 from cp4gen.cli.pages import explorer, lessons
 from cp4gen.cli.predict import predict
 from cp4gen.cli.sweep import sweep
@@ -21,6 +23,10 @@ class _Commands(click.Group):
         return super().main(*arguments, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            args = args if ctx.resilient_parsing else load_flagged(args)
+        except InputError as error:
+            raise click.ClickException(str(error)) from None
         own_flags = "-h", "--help", "--version"
         if not ctx.resilient_parsing and (not args or (args[0].startswith("-") and args[0] not in own_flags)):
             start_dashboard(args)
@@ -51,8 +57,10 @@ def main() -> None:
     \b
       cp4gen
       cp4gen --server.port 8600
+
+    --with FILE.py runs that file and adds its METHODS and FITTERS to the menus, or to `cp4gen compare`.
     """
 
 
-for command in sweep, calibrate, predict, explorer, lessons:
+for command in sweep, compare, calibrate, predict, explorer, lessons:
     main.add_command(command)

@@ -11,7 +11,8 @@ import pandas as pd
 from cp4gen._arrays import Floats
 
 ORACLE = "Oracle"
-MEASURES = "coverage", "volume", "median_volume", "complexity", "empty", "worst_coverage"
+_SHARES = "coverage", "slab_coverage", "worst_coverage", "empty"
+MEASURES = *_SHARES[:3], "volume", "median_volume", "complexity", "regions", "empty"
 
 
 class Ratio(NamedTuple):
@@ -91,9 +92,9 @@ class Comparison:
                 values = splits[measure].to_numpy()
                 mean, most = (
                     float(values.mean()),
-                    1 if measure in ("coverage", "worst_coverage", "empty") else math.inf,
+                    1 if measure in _SHARES else math.inf,
                 )
-                least = min(1, values.min()) if measure == "complexity" else 0
+                least = min(1, values.min()) if measure in ("complexity", "regions") else 0
                 low, high = np.clip(mean + self._margin(values) * np.array([-1, 1]), least, most)
                 row |= {measure: mean, f"{measure}_low": low, f"{measure}_high": high}
             rows[name] = row

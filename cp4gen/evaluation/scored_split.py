@@ -5,9 +5,13 @@ import math
 
 import numpy as np
 
-from cp4gen._arrays import Floats
+from cp4gen._arrays import Floats, spaced
 from cp4gen.calibration.ranks import conformal_threshold, coverage_band
 from cp4gen.sets import NestedSets, PredictionSets
+from cp4gen.sets.level_sets import LevelSets
+
+# The regions of a set that must be searched for cost many scores, so their mean is over this many cases.
+COUNTED = 24
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -37,15 +41,21 @@ class ScoredSplit:
 
 def summarise(sets: PredictionSets, dimensions: int) -> dict[str, float]:
     """Mean and median volume, the mean's sampling error, mean pieces and regions, and the share empty."""
-    n, (volumes, errors), pieces = len(sets), sets.rough_volume(), sets.complexity()
+    n, (volumes, errors) = len(sets), sets.rough_volume()
+    if isinstance(working := getattr(sets, "working", sets), LevelSets):
+        pieces = regions = (working if dimensions == 1 else working[spaced(n, COUNTED)]).regions()
+        empty = working.is_empty()
+    else:
+        pieces, regions = sets.complexity(), sets.regions()
+        empty = pieces == 0
     ordered = np.sort(volumes)
     summary = {
         "volume": float(volumes.sum() / n),
-        "complexity": float(pieces.sum() / n),
+        "complexity": float(pieces.sum() / len(pieces)),
         "median_volume": float(ordered[n // 2] + ordered[(n - 1) // 2]) / 2,
         "volume_error": math.hypot(*errors) / n if errors.max() > 1e150 else math.sqrt(errors @ errors) / n,
-        "empty": int(np.count_nonzero(pieces == 0)) / n,
-        "regions": float(sets.regions().sum() / n),
+        "empty": int(np.count_nonzero(empty)) / n,
+        "regions": float(regions.sum() / len(regions)),
     }
     if dimensions == 1:
         summary["intervals"] = summary["regions"]

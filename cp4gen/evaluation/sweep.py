@@ -1,6 +1,8 @@
 """Coverage, volume and complexity against K."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +13,13 @@ from cp4gen._parallel import run_all
 from cp4gen.calibration.split import warn_if_too_few
 from cp4gen.errors import InputError
 from cp4gen.evaluation.scored_split import ScoredSplit
+from cp4gen.fitters import fitter_of
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.methods.cp4gen import NUGGET, CP4Gen, Series, warn_if_nugget_dominates
+from cp4gen.methods.wrapping import check_method
 from cp4gen.schema import Schema
+from cp4gen.sets import Method, NestedSets
+from cp4gen.sets.fitting import fit_fully
 
 # Volumes this close to the least count as a tie, which the smaller K wins.
 NEAR_TIE = 0.02
@@ -25,13 +31,14 @@ def sweep_k(
     test: Forecasts,
     ks: Iterable[int] | None = None,
     alpha: float = 0.1,
-    fitter: str = "kmeans",
+    fitter: Any = "kmeans",
     *,
     nugget: float = NUGGET,
     scale: ArrayLike | None = None,
     progress: Callable[[float], object] | None = None,
+    family: Callable[[int], Method] | None = None,
 ) -> pd.DataFrame:
-    """CP4Gen's coverage, volume and complexity at each K.
+    """Coverage, volume and complexity at each K, of CP4Gen or of any family of methods.
 
     Picking K from this table forfeits the guarantee unless both parts come from a tuning split.
 
@@ -47,6 +54,8 @@ def sweep_k(
         As for `CP4Gen`.
     progress : callable, optional
         Called with the share of the work that is done.
+    family : callable, optional
+        Gives the method for each K, in place of CP4Gen with those settings.
 
     Returns
     -------
@@ -70,23 +79,33 @@ def sweep_k(
         raise InputError("A sweep needs at least one K and one test case.")
     method = CP4Gen(1, fitter, nugget, scale)
     warn_if_too_few(len(calibration), alpha)
-    warn_if_nugget_dominates(method, calibration.ensembles)
+    if family is None:
+        warn_if_nugget_dominates(method, calibration.ensembles)
+    elif not callable(family) or method != CP4Gen(1):
+        raise InputError("A family is a function from K to a method, which has its own fitter and scale.")
     if calibration.log_scale != test.log_scale:
         raise InputError("Only one of the two parts is on the log scale. Call log1p() before splitting.")
     names = calibration.outputs if set(calibration.outputs) == set(test.outputs) else None
     test = Schema(len(calibration.outputs), names, test.log_scale).align(test)
     used = [calibration] if test is calibration else [calibration, test]
-    parts = [(Series(method, part.ensembles, wanted), outcomes_of(part)) for part in used]
+    series = [] if family else [Series(method, part.ensembles, wanted) for part in used]
+    fits = [partial(_fit_of, family, part) for part in used] if family else [each.fit for each in series]
+    parts = list(zip(fits, map(outcomes_of, used), strict=True))
 
     def seconds(k: int) -> float:
-        return sum(series.seconds(k) for series, _ in parts)
+        return sum(each.seconds(k) for each in series) if series else _WAVE_SECONDS / 4
 
     rows: list[dict[str, float]] = []
     for wave in waves(wanted, seconds):
         rows += run_all(_row, [(parts, k, alpha) for k in wave], sum(map(seconds, wave)))
         if progress:
             progress(len(rows) / len(wanted))
-    return pd.DataFrame(rows)
+    table, (_, members, d) = pd.DataFrame(rows), test.ensembles.shape
+    # For plot_sweep.
+    table.attrs = {"alpha": alpha, "transforms": ("log1p" if test.log_scale else None,) * d}
+    if family is None:
+        table.attrs |= {"name": f"CP4Gen {fitter_of(method.fitter).title}", "pcp_at": members}
+    return table
 
 
 def waves(ks: list[int], seconds: Callable[[int], float]) -> Iterator[list[int]]:
@@ -114,9 +133,14 @@ def recommended_k(volumes: dict[int, float]) -> int | None:
     return min(k for k, v in volumes.items() if v <= least * (1 + NEAR_TIE)) if least < np.inf else None
 
 
-def _row(parts: list[tuple[Series, Floats]], k: int, alpha: float) -> dict[str, float]:
+def _fit_of(family: Callable[[int], Method], cases: Forecasts, k: int) -> NestedSets:
+    check_method(method := family(k))
+    return fit_fully(method, cases)
+
+
+def _row(parts: list[tuple[Callable[[int], NestedSets], Floats]], k: int, alpha: float) -> dict[str, float]:
     scores = []
-    for series, outcomes in parts:
-        nested = series.fit(k)
+    for fit, outcomes in parts:
+        nested = fit(k)
         scores.append(nested.score(outcomes))
     return {"k": k} | ScoredSplit(scores[0], scores[-1], nested, outcomes.shape[1]).measure(alpha)

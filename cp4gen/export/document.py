@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cp4gen.export.prediction import Prediction
+from cp4gen.sets.level_sets import is_searched
 from cp4gen.sets.transforms import in_working_units
 
 FORMAT = "cp4gen-sets"
@@ -21,6 +22,8 @@ def sets_json(prediction: Prediction) -> str:
     logs = set(transforms) == {"log1p"}
     limited = in_working_units(prediction.nested, len(transforms))[0].limits is not None
     reading = _PIECE if prediction.ellipsoids else "A set is the box of its bounds."
+    if is_searched(prediction.nested):
+        reading = "A set lies within its bounds, but need not fill them. Only its score describes it."
     if any(transforms):
         reading += _WORKING.format("log(1 + value)" if logs else "the units of each output's transform")
     about = {

@@ -6,6 +6,7 @@ from cp4gen._saving import write_atomically
 from cp4gen.calibration.predictor import Predictor
 from cp4gen.errors import InputError
 from cp4gen.export.document import sets_json
+from cp4gen.export.geojson import sets_geojson
 from cp4gen.export.prediction import Prediction, predict
 from cp4gen.export.spreadsheet import csv_text
 from cp4gen.export.tables import ROWS, sets_table
@@ -20,7 +21,7 @@ def write_sets(
     Parameters
     ----------
     path : path
-        CSV, or JSON if the name ends in .json.
+        CSV, or JSON if the name ends in .json. With .geojson, the outlines of 2-d sets.
     predictor : Predictor
         Any calibration that can be saved.
     cases : Forecasts
@@ -49,4 +50,6 @@ def write_sets(
 
 
 def sets_text(prediction: Prediction, name: str, rows: str = "piece") -> str:
+    if name.lower().endswith(".geojson"):
+        return sets_geojson(prediction)
     return sets_json(prediction) if name.lower().endswith(".json") else csv_text(sets_table(prediction, rows))

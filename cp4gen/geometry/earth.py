@@ -60,7 +60,7 @@ def area_unit(data: Forecasts) -> tuple[float, str] | None:
 
 def square_km(picture: Picture) -> float:
     """The area of a set of longitudes and latitudes."""
-    if picture.is_empty or picture.is_whole:
+    if not np.isfinite(picture.bounds).all():
         return 0.0 if picture.is_empty else np.inf
     degrees = float(np.ptp(picture.bounds, axis=1).prod())
     if degrees and len(picture.slots):
@@ -74,6 +74,7 @@ def square_km(picture: Picture) -> float:
     steps, latitudes = np.diff(picture.outline[:, 0]), (picture.outline[1:, 1] + picture.outline[:-1, 1]) / 2
     swept = np.nansum(steps * np.interp(latitudes, edges, np.append(0, np.cumsum(sizes * np.diff(edges)))))
     plain = np.nansum(steps * (latitudes - edges[0]))
+    degrees = degrees if picture.contour is None else abs(float(plain))
     return degrees * float(np.clip(swept / plain if plain else 0, sizes.min(), sizes.max()))
 
 

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cp4gen._arrays import Bools, Floats, Ints, complete_members, spaced
+from cp4gen.geometry.contours import Contour
 from cp4gen.sets import Ellipsoids, EllipsoidUnions, NestedSets, PredictionSets
+from cp4gen.sets.boxes import BoxSets
 from cp4gen.sets.ellipsoids import DISTANCE, GAUSSIAN
 from cp4gen.sets.limits import remains
 from cp4gen.sets.transforms import Transforms, in_working_units, to_working
@@ -41,9 +43,9 @@ class Profile(NamedTuple):
 class Picture:
     """A set in some or all of its `dimensions`. Piece i is centres[i] + axes[i]·u for u in the unit ball.
 
-    A set that is not made of ellipsoids has no pieces and `is_box`. `clusters` is None where the method
-    has none. `outline` is the 2-d boundary with NaN between strokes, and `intervals` the 1-d set.
-    All is in the working units that `transforms` lead to, and pieces stop at the `limits` (outputs, 2).
+    A set that is not made of ellipsoids has no pieces: it `is_box`, or has a `contour`. `clusters` is None
+    where the method has none. `outline` is the 2-d boundary with NaN between strokes, and `intervals` the 1-d
+    set. All is in the working units that `transforms` lead to, and pieces stop at the `limits` (outputs, 2).
     """
 
     members: Floats
@@ -62,6 +64,7 @@ class Picture:
     transforms: Transforms
     limits: Floats | None
     dimensions: int
+    contour: Contour | None = None
 
     def surfaces(self, sphere: Floats) -> Floats:
         """(pieces, outputs, points): each piece's surface within the limits, from points on a sphere."""
@@ -83,6 +86,7 @@ class Picture:
         shown = list(outputs)
         centres, axes = self.centres[:, shown], _triangular(self.axes[:, shown])
         bounds, limits = self.bounds[shown], None if self.limits is None else self.limits[shown]
+        contour = self.contour and self.contour.shadow(shown)
         return dataclasses.replace(
             self,
             members=self.members[:, shown],
@@ -90,7 +94,8 @@ class Picture:
             bounds=bounds,
             centres=centres,
             axes=axes,
-            outline=_corners(bounds) if self.is_box else _outline(centres, axes, limits),
+            outline=_corners(bounds) if self.is_box else _outline(centres, axes, limits, contour),
+            contour=contour,
             transforms=tuple(self.transforms[j] for j in shown),
             limits=limits,
         )
@@ -101,7 +106,7 @@ class Picture:
 
     @property
     def is_whole(self) -> bool:
-        return bool(np.isinf(self.bounds).any())
+        return bool(np.isinf(self.bounds).any()) and self.contour is None
 
 
 class Bands(NamedTuple):
@@ -133,10 +138,16 @@ def picture_of(
     sets, remarks = nested.at(threshold), []
     bounds = sets.bounds()[0, shown]
     centres, axes, slots = _pieces(sets, shown)
-    is_box = not len(slots) and bool(np.isfinite(bounds).all())
+    contour = None
+    scored = not isinstance(sets, EllipsoidUnions | BoxSets) and threshold < np.inf
+    if scored and d > 1 and not np.isnan(bounds).any():
+        contour = Contour.of(nested, threshold, members, shown)
+        remarks += ["Drawn round points found in the set"] if len(shown) < d or d > 3 else []
+        remarks += ["The set is unbounded"] if np.isinf(bounds).any() else []
+    is_box = not len(slots) and contour is None and bool(np.isfinite(bounds).all())
     outline = None
     if len(shown) == 2:
-        outline = _corners(bounds) if is_box else _outline(centres, axes, limits)
+        outline = _corners(bounds) if is_box else _outline(centres, axes, limits, contour)
     if len(shown) == 3 and len(slots) > MOST_PIECES:
         remarks.append(f"{MOST_PIECES} of {len(slots):,} pieces drawn")
         drawn = spaced(len(slots), MOST_PIECES)
@@ -164,6 +175,7 @@ def picture_of(
         transforms=tuple(transforms[j] for j in shown),
         limits=limits,
         dimensions=d,
+        contour=contour,
     )
 
 
@@ -212,7 +224,9 @@ def _held(points: Floats, inner: Floats, limits: Floats | None) -> Floats:
     return np.asarray(np.clip(inner + shares.min(axis=-1, keepdims=True) * (points - inner), *limits.T))
 
 
-def _outline(centres: Floats, axes: Floats, limits: Floats | None) -> Floats:
+def _outline(centres: Floats, axes: Floats, limits: Floats | None, contour: Contour | None = None) -> Floats:
+    if contour is not None:
+        return contour.outline()
     visible = (axes[:, 0, 0] > 0) & (axes[:, 1, 1] > 0)
     arcs = outline_arcs(centres[None], axes[None], visible[None].astype(float))
     steps = np.ceil((arcs[:, 3] - arcs[:, 2]) * 12).astype(int) + 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from cp4gen._words import short_number
 from cp4gen.evaluation.sweep import recommended_k
-from cp4gen.fitters import FITTERS
+from cp4gen.fitters import BUILT_IN, FITTERS
 from cp4gen.lessons.drawing import axis, dots, line, over_chart
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup, counted_set
 from cp4gen.methods.cp4gen import NUGGET
@@ -32,15 +32,15 @@ def run(seed: int, k: int, modes: str) -> Scene:
     name, case, ranges = _DATA[modes]
     setup, areas = Setup(name, seed, members=_KS[-1], k=k), _areas(name, seed)
     study, now = setup.study, _KS.index(k)
-    studies = {fitter: study.replace(fitter=fitter) for fitter in FITTERS}
+    studies = {fitter: study.replace(fitter=fitter) for fitter in BUILT_IN}
     panels = [counted_set(each, f"<b>{FITTERS[fitter].title}</b>", case) for fitter, each in studies.items()]
     around = surroundings(study.data, study.test[case], [0, 1])._replace(crowd=None)
     sets = draw_sets(panels, study.data.outputs, units=study.scale, ranges=ranges, around=around)
     colours = {fitter: theme.method_colour(each.method.name) for fitter, each in studies.items()}
-    markers = [dots([k], [areas[fitter][now]], colours[fitter], size=12) for fitter in FITTERS]
+    markers = [dots([k], [areas[fitter][now]], colours[fitter], size=12) for fitter in BUILT_IN]
     one, pcp = areas["kmeans"][0], areas["kmeans"][-1]
     curves = [
-        *(line(_KS, areas[fitter], colours[fitter], each.title) for fitter, each in FITTERS.items()),
+        *(line(_KS, areas[fitter], colours[fitter], FITTERS[fitter].title) for fitter in BUILT_IN),
         line(_KS, areas[_PUBLISHED], theme.MUTED, f"K-means, nugget {short_number(NUGGET)}", 1.8, "dot"),
         line([0.5, 90], [pcp] * 2, theme.method_colour("PCP"), "PCP", 2),
     ]
@@ -49,8 +49,8 @@ def run(seed: int, k: int, modes: str) -> Scene:
         axis("K", [-0.1, 1.88], type="log", tickvals=[1, 2, 3, 5, 10, 20, 60]),
         axis("", np.log10([low / 1.2, high * 1.2]), type="log", **log_ticks(low, high)),
     )
-    best = {fitter: recommended_k(dict(zip(_KS, areas[fitter], strict=True))) or 1 for fitter in FITTERS}
-    least = {fitter: areas[fitter][_KS.index(best[fitter])] for fitter in FITTERS}
+    best = {fitter: recommended_k(dict(zip(_KS, areas[fitter], strict=True))) or 1 for fitter in BUILT_IN}
+    least = {fitter: areas[fitter][_KS.index(best[fitter])] for fitter in BUILT_IN}
     winner, swelling = min(least, key=least.__getitem__), max(areas[_PUBLISHED][1:-1]) / pcp
     title = f"Mean {size_unit(study)[1]}"
     return Scene(
@@ -70,7 +70,7 @@ def run(seed: int, k: int, modes: str) -> Scene:
 def _areas(name: str, seed: int) -> dict[str, list[float]]:
     """Each fitter's mean areas with the nugget that the tuning cases choose, and with the published one."""
     study = Setup(name, seed, members=_KS[-1]).study
-    curves = {fitter: study.replace(fitter=fitter) for fitter in FITTERS}
+    curves = {fitter: study.replace(fitter=fitter) for fitter in BUILT_IN}
     curves[_PUBLISHED] = study.replace(nugget=NUGGET)
     return {key: (size_unit(study)[0] * each.sweep(_KS)["volume"]).tolist() for key, each in curves.items()}
 

@@ -13,7 +13,7 @@ from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
 from cp4gen.methods.wrapping import check_method
 from cp4gen.sets import Method, NestedSets
-from cp4gen.sets.fitting import ensembles_in, fit_cases
+from cp4gen.sets.fitting import ensembles_in, fit_fully, name_of
 
 Limit = float | Sequence[float | None] | Floats | None
 
@@ -58,7 +58,7 @@ class Bounded:
     @property
     def name(self) -> str:
         """The wrapped method's name, saying that it has limits."""
-        return f"{self.method.name}, within limits"
+        return f"{name_of(self.method)}, within limits"
 
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
         """Fit the wrapped method, and cut its sets to the limits. Members may lie beyond them.
@@ -73,7 +73,7 @@ class Bounded:
         NestedSets
         """
         limits = limits_of(self.lower, self.upper, ensembles_in(ensembles).shape[2])
-        return fit_cases(self.method, ensembles).within(limits)
+        return fit_fully(self.method, ensembles).within(limits)
 
 
 def as_limit(limit: Limit, open_end: float) -> tuple[float, ...]:

@@ -4,6 +4,7 @@ import dataclasses
 import math
 import warnings
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +12,9 @@ from numpy.typing import ArrayLike
 from cp4gen._arrays import Floats, as_count, as_ensembles, as_positive, as_scale, units_of
 from cp4gen._parallel import map_cases
 from cp4gen._saving import saved_as
-from cp4gen.errors import CP4GenWarning, InputError, Message
-from cp4gen.fitters import FITTERS
+from cp4gen.errors import CP4GenWarning, Message
+from cp4gen.fitters import as_fitter, fitter_of
+from cp4gen.fitters.estimator import Estimator
 from cp4gen.fitters.seeding import Mixtures, Seeded, seed
 from cp4gen.sets import Ellipsoids
 
@@ -31,7 +33,9 @@ class CP4Gen:
     ----------
     k : int
         The number of clusters. Once it reaches the number of members, each member is a piece.
-    fitter : {"kmeans", "em"}
+    fitter : "kmeans", "em", or a scikit-learn clusterer or mixture
+        A copy of an estimator is fitted to each case, with K as its `n_clusters` or `n_components`. Such a
+        calibration cannot be saved.
     nugget : float
         Added to the diagonal of every covariance. `choose_nugget` picks one.
     scale : array of shape (d,), optional
@@ -51,15 +55,14 @@ class CP4Gen:
     """
 
     k: int
-    fitter: str
+    fitter: str | Estimator
     nugget: float
     scale: tuple[float, ...] | None
 
     def __init__(
-        self, k: int, fitter: str = "kmeans", nugget: float = NUGGET, scale: ArrayLike | None = None
+        self, k: int, fitter: Any = "kmeans", nugget: float = NUGGET, scale: ArrayLike | None = None
     ) -> None:
-        if not isinstance(fitter, str) or fitter not in FITTERS:
-            raise InputError(f"The fitter must be {' or '.join(map(repr, FITTERS))}, not {fitter!r}.")
+        fitter = as_fitter(fitter)
         vars(self).update(
             k=as_count(k, "K"), fitter=fitter, nugget=as_positive(nugget, "The nugget"), scale=as_scale(scale)
         )
@@ -67,7 +70,7 @@ class CP4Gen:
     @property
     def name(self) -> str:
         """What screens and reports call it, with its K and fitter."""
-        return f"CP4Gen (K = {self.k}, {FITTERS[self.fitter].title})"
+        return f"CP4Gen (K = {self.k}, {fitter_of(self.fitter).title})"
 
     def fit(self, ensembles: ArrayLike) -> Ellipsoids:
         """Cluster each case's members. A case's sets depend on its own members alone.
@@ -132,9 +135,9 @@ def warn_if_nugget_dominates(method: CP4Gen, ensembles: Floats) -> None:
         warnings.warn(advice, CP4GenWarning, stacklevel=3)
 
 
-def _seconds(fitter: str, k: int, ensembles: Floats) -> float:
+def _seconds(fitter: str | Estimator, k: int, ensembles: Floats) -> float:
     _, size, d = ensembles.shape
-    return float(FITTERS[fitter].seconds * size * d * (1 + (k if k < size else 0)))
+    return float(fitter_of(fitter).seconds * size * d * (1 + (k if k < size else 0)))
 
 
 def _seed_and_fit(method: CP4Gen, ensembles: Floats) -> Mixtures:
@@ -144,8 +147,11 @@ def _seed_and_fit(method: CP4Gen, ensembles: Floats) -> Mixtures:
 def _fit(method: CP4Gen, *arrays: np.ndarray) -> Mixtures:
     seeded = Seeded(*arrays)
     _, size, d = seeded.members.shape
-    floor = math.sqrt(method.nugget) * units_of(method.scale, d)
-    return FITTERS[method.fitter].fit(seeded, min(method.k, size), floor)
+    fitter, slots, units = fitter_of(method.fitter), min(method.k, size), units_of(method.scale, d)
+    floor = math.sqrt(method.nugget) * units
+    if isinstance(fitter, Estimator):
+        return fitter.fit(seeded, slots, floor, units)
+    return fitter.fit(seeded, slots, floor)
 
 
 def _gaussians(arrays: tuple[np.ndarray, ...]) -> Ellipsoids:

@@ -10,9 +10,10 @@ from cp4gen._arrays import Floats, for_each_output
 from cp4gen._saving import saved_as
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts
-from cp4gen.methods.wrapping import check_method, layers
+from cp4gen.methods.dr_cp import DRCP
+from cp4gen.methods.wrapping import check_method, core_of, layers, with_core
 from cp4gen.sets import Method, NestedSets
-from cp4gen.sets.fitting import ensembles_in, fit_cases
+from cp4gen.sets.fitting import ensembles_in, fit_fully
 from cp4gen.sets.transforms import TRANSFORMS, TransformedFit, Transforms, to_working, units_name
 
 
@@ -76,7 +77,13 @@ class Transformed:
         """
         members = ensembles_in(ensembles)
         names = for_each_output(self.transform, members.shape[2], "transform")
-        nested = fit_cases(self.method, ensembles, transformed(members, names))
+        # A density is not the same in other units, so the method that holds one must be told.
+        told = (
+            with_core(self.method, transforms=names)
+            if isinstance(core_of(self.method), DRCP)
+            else self.method
+        )
+        nested = fit_fully(told, ensembles, transformed(members, names))
         return TransformedFit.of(nested, names) if any(names) else nested
 
 

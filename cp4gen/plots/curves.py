@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cp4gen.plots import theme
+from cp4gen.plots.outliers import ceiling_of, flags
 from cp4gen.plots.panel import suffix
 from cp4gen.plots.theme import Figure, Trace
 
@@ -47,7 +48,7 @@ def draw_curves(
     curves: Sequence[Curve], levels: Sequence[Level], k: int | None, members: int, alpha: float, size: str
 ) -> Figure:
     """The first curve is the one in use, and `k` its current K. `size` is the volume's name."""
-    first = levels[0].row
+    first = levels[0].row if levels else curves[0].rows[0]
     panels = [
         ("coverage", None, "Coverage", f"target {1 - alpha:.0%}; 19 in 20 fall in the band"),
         ("volume", "median_volume", size[0].upper() + size[1:], "mean ─ median ┄"),
@@ -65,6 +66,11 @@ def draw_curves(
             heading(title, f"{hint}, log" if axis["type"] == "log" else hint, _DOMAINS[i][0], 1)
             | {"name": "target" if key == "coverage" else key}
         )
+        for curve in curves if key == "volume" else []:
+            far = outlying(curve, volume_ceiling(curves, levels))
+            ks = curve.column("k")[far]
+            places = np.log10(ks) if layout[f"xaxis{s}"]["type"] == "log" else ks
+            layout["annotations"] += flags(ks, curve.column(key)[far], curve.colour, places, s)
         if key == "volume" and all(np.isinf(curve.column(key)).all() for curve in curves):
             middle = {"xref": f"x{s} domain", "yref": f"y{s} domain", "x": 0.5, "y": 0.5}
             layout["annotations"].append(middle | {"text": "∞ at every K"})
@@ -118,6 +124,17 @@ def draw_curves(
     return theme.figure(traces, hovermode="x", dragmode=False, legend=legend, margin=margins, **layout)
 
 
+def volume_ceiling(curves: Sequence[Curve], levels: Sequence[Level]) -> float:
+    """The mean volume above which a K is left off the axis. A level always shows."""
+    flat = [level.row["volume"] for level in levels]
+    return max([ceiling_of(np.concatenate([flat, *(curve.column("volume") for curve in curves)])), *flat])
+
+
+def outlying(curve: Curve, ceiling: float) -> list[int]:
+    volumes = curve.column("volume")
+    return [int(i) for i in np.flatnonzero((ceiling < volumes) & (volumes < np.inf))]
+
+
 def against_k(
     curves: Sequence[Curve],
     levels: Sequence[Level],
@@ -128,6 +145,7 @@ def against_k(
 ) -> tuple[list[Trace], dict[str, Any]]:
     """One chart's traces, ending with the marker of the current K, and its vertical axis."""
     traces: list[Trace] = []
+    ceiling = volume_ceiling(curves, levels) if key == "volume" else math.inf
     for column, dash in [(key, "solid"), *([(second, "dot")] if second else [])]:
         named = key == "complexity" and dash == "solid"
         for rank, curve in reversed(list(enumerate(curves))):  # the one in use lies on top
@@ -142,7 +160,7 @@ def against_k(
                     "mode": "lines+markers" if dash == "solid" else "lines",
                     "name": curve.label,
                     "legendrank": rank,
-                    "meta": {"curve": curve.label, "column": column},
+                    "meta": {"curve": curve.label, "column": column, "outliers": outlying(curve, ceiling)},
                     "showlegend": named,
                     "line": {"color": colour, "width": 2 if dash == "solid" else 1.4, "dash": dash},
                     "marker": {"size": 4},
@@ -167,7 +185,9 @@ def against_k(
             for level in levels
         ]
     values = np.concatenate([trace["y"] for trace in traces])
-    values = values[np.isfinite(values) & (values > 0)]
+    values = values[np.isfinite(values) & (values > 0) & (values <= ceiling)]
+    if ceiling < math.inf:  # room for the notes above the rest
+        values = np.append(values, values.max() * max(1.4, (values.max() / values.min()) ** 0.4))
     wide = values.size and key != "coverage" and values.max() > (3 if key == "volume" else 12) * values.min()
     axis: dict[str, Any] = {"type": "log" if wide else "linear", "fixedrange": True, "nticks": 6}
     if wide:
@@ -185,7 +205,8 @@ def against_k(
         {
             "x": [k],
             "y": current,
-            "meta": {"curve": curves[0].label if curves else "", "column": key, "current": True},
+            "meta": {"curve": curves[0].label if curves else "", "column": key, "current": True}
+            | {"outliers": [0] if current and current[0] > ceiling else []},
             "mode": "markers",
             "marker": marker,
             "showlegend": False,

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from cp4gen.plots import theme
-from cp4gen.plots.curves import Curve, Level, heading, log_ticks
+from cp4gen.plots.curves import Curve, Level, heading, log_ticks, outlying, volume_ceiling
 from cp4gen.plots.marks import dashed, line
+from cp4gen.plots.outliers import flags
 from cp4gen.plots.panel import suffix
 from cp4gen.plots.theme import Figure, Trace
 
@@ -21,12 +22,14 @@ def draw_frontier(
     volumes = np.concatenate(
         [*(curve.column("volume") for curve in curves), [rival.row["volume"], oracle or np.nan]]
     )
+    ceiling = volume_ceiling(curves, [rival])
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": []}
     for i, (key, word, domain) in enumerate(_PANELS):
         counts = np.concatenate([*(curve.column(key) for curve in curves), [rival.row[key]]])
         drawn = [
-            _curve(curve, key, word, k if curve is curves[0] else None) | {"legendrank": len(curves) - rank}
+            _curve(curve, key, word, k if curve is curves[0] else None, outlying(curve, ceiling))
+            | {"legendrank": len(curves) - rank}
             for rank, curve in enumerate(curves[::-1])
         ]
         marker = {"size": 12, "symbol": "square", "line": {"width": 1.5, "color": theme.PAPER}}
@@ -50,7 +53,11 @@ def draw_frontier(
         s = suffix(i)
         traces += [trace | {"xaxis": f"x{s}", "yaxis": f"y{s}", "showlegend": not i} for trace in drawn]
         layout[f"xaxis{s}"] = _axis(counts, 0.05, 0.05) | {"domain": domain, "anchor": f"y{s}"}
-        layout[f"yaxis{s}"] = _axis(volumes, 0.08, 0.2) | {"anchor": f"x{s}"}
+        layout[f"yaxis{s}"] = _axis(volumes[volumes <= ceiling], 0.08, 0.2 if ceiling == np.inf else 0.6)
+        layout[f"yaxis{s}"]["anchor"] = f"x{s}"
+        for curve in curves:
+            ks, high, places = (curve.column(name)[outlying(curve, ceiling)] for name in ("k", "volume", key))
+            layout["annotations"] += flags(ks, high, curve.colour, np.log10(places), s)
         hint = (
             "numbers are K; best at the lower left; log axes" if not i else "pieces that touch count as one"
         )
@@ -61,14 +68,17 @@ def draw_frontier(
     return theme.figure(traces, hovermode="closest", dragmode=False, legend=legend, margin=margins, **layout)
 
 
-def _curve(curve: Curve, key: str, word: str, current: int | None) -> Trace:
+def _curve(curve: Curve, key: str, word: str, current: int | None, outliers: list[int]) -> Trace:
     ks, x, y = (curve.column(name) for name in ("k", key, "volume"))
     hover = f"K = %{{customdata}}: %{{y:.3~g}}, %{{x:.3~g}} {word}<extra></extra>"
     return line(x, y, curve.colour, curve.label, width=1.6, hover=hover) | {
         "mode": "lines+markers+text",
         "customdata": ks,
-        "meta": {"curve": curve.label, "column": "volume", "x": key, "marks": current is not None},
-        "text": _spaced_labels(ks, x, y, current) if current else [],
+        "meta": {"curve": curve.label, "column": "volume", "x": key, "marks": current is not None}
+        | {"outliers": outliers},
+        "text": _spaced_labels(ks, x, np.minimum(y, np.delete(y, outliers).max(initial=0)), current)
+        if current
+        else [],
         "textposition": "top center",
         "textfont": {"size": 11, "color": theme.INK},
         "marker": {"size": np.where(ks == current, 12, 5), "opacity": 1, "line": {"width": 0}},

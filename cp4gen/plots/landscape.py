@@ -10,7 +10,7 @@ from cp4gen.plots.theme import Figure
 
 # Colours run from this many times smaller than PCP's sets to as many times larger.
 _REACH = 2.5
-_COLOURS = [[0, theme.METHOD_COLOURS["CP4Gen"]], [0.5, "#f4f4f2"], [1, theme.METHOD_COLOURS["PCP"]]]
+_COLOURS = [[0, theme.method_colour("CP4Gen")], [0.5, "#f4f4f2"], [1, theme.method_colour("PCP")]]
 
 
 def draw_landscape(

@@ -68,7 +68,7 @@ def set_traces(panel: Panel, ranges: Floats, by_piece: bool = True) -> list[Trac
             "name": "outline",
             "x": outline[:, 0],
             "y": outline[:, 1],
-            "fill": "toself" if picture.is_box or picture.is_whole else "none",
+            "fill": "toself" if picture.is_box or picture.is_whole or picture.contour else "none",
             "fillcolor": theme.faded(panel.colour, 0.18),
             "line": {"color": panel.colour, "width": 2, "simplify": False},
         },

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cp4gen._arrays import Floats, Ints
+from cp4gen.geometry.contours import Contour
 from cp4gen.geometry.pictures import Picture
 from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel, domain, member_marker, outcome_trace, suffix
@@ -88,6 +89,8 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
         "lighting": {"ambient": 0.8, "diffuse": 0.45, "specular": 0.25, "roughness": 0.5},
         "hoverinfo": "skip",
     }
+    if picture.contour is not None and picture.contour.lines:
+        mesh = _surface(picture.contour, panel.colour) | {key: mesh[key] for key in ("lighting", "hoverinfo")}
     outcome = np.empty((0, 3)) if picture.outcome is None else picture.outcome[None]
     dots = {"type": "scatter3d", "mode": "markers"}
     return [
@@ -98,6 +101,22 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
         | {"name": "member", "marker": member_marker(panel, 3)},
         dots | hover(outcome, picture.transforms, "xyz") | _xyz(outcome.T) | outcome_trace(picture, 2),
     ]
+
+
+def _surface(contour: Contour, colour: str) -> Trace:
+    grid = np.reshape(np.meshgrid(*contour.lines, indexing="ij"), (3, -1))
+    heights = contour.heights.ravel() / np.abs(contour.heights).max()
+    return _xyz(grid) | {
+        "type": "isosurface",
+        "value": heights.astype(np.float32),
+        "isomin": 0,
+        "isomax": 0,
+        "surface": {"count": 1},
+        "caps": {axis: {"show": False} for axis in "xyz"},
+        "colorscale": [[0, colour], [1, colour]],
+        "showscale": False,
+        "opacity": 0.3,
+    }
 
 
 def _xyz(rows: np.ndarray) -> dict[str, np.ndarray]:

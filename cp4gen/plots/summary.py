@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from cp4gen._words import pieces_against, round_number
 from cp4gen.evaluation.compare import Ratio
-from cp4gen.fitters import FITTERS
+from cp4gen.fitters import fitter_of
 from cp4gen.plots import theme
 from cp4gen.plots.cards import Card, Stat, cards_html, lead_html
 from cp4gen.plots.sizes import in_unit, size_unit
 from cp4gen.plots.theme import number, percent
+from cp4gen.study.choosing import is_own
 from cp4gen.study.study import Study
 
 Row = Mapping[str, float]
@@ -46,7 +47,7 @@ def family_name(study: Study) -> str:
     even = ", even" if study.recipe.even else ""
     if study.recipe.tuned_for:
         return f"Tuned CP4Gen{even}"
-    return f"CP4Gen, {FITTERS[study.recipe.fitter].title}, nugget {round_number(study.nugget)}{even}"
+    return f"CP4Gen, {fitter_of(study.recipe.fitter).title}, nugget {round_number(study.nugget)}{even}"
 
 
 def against_pcp(study: Study, title: str, figures: Figures) -> str:
@@ -54,11 +55,13 @@ def against_pcp(study: Study, title: str, figures: Figures) -> str:
     ours, theirs, ratio = figures
     if math.inf in (ours["threshold"], ours["volume"], theirs["volume"]):
         return f"{title}: with so few calibration cases, only the whole space keeps the promise."
+    size = _size(ours["volume"], theirs["volume"], *ratio)
+    pieces = pieces_against(ours["complexity"], theirs["complexity"])
+    if is_own(study.recipe):
+        return f"{title}: the sets of {study.method.name} {size}, with {pieces}."
     if study.recipe.tuned_for is None and not study.recipe.even and study.k == study.members:
         return f"{title}: at K = M = {study.members}, every member is its own cluster, and CP4Gen is PCP."
     whose = "the tuned" if study.recipe.tuned_for else "CP4Gen's"
-    size = _size(ours["volume"], theirs["volume"], *ratio)
-    pieces = pieces_against(ours["complexity"], theirs["complexity"])
     return f"{title}: at K = {study.k}, {whose} sets {size}, with {pieces}."
 
 

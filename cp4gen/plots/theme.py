@@ -2,12 +2,14 @@
 
 import html
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from cp4gen._arrays import Floats
+from cp4gen.methods import METHODS
 from cp4gen.sets.transforms import units_name
 
 Figure = dict[str, Any]
@@ -18,20 +20,14 @@ INK, PAPER = "#1f2933", "#fffffe"
 MUTED, GRID, BAND = "#7b8794", "rgba(123,135,148,0.18)", "rgba(123,135,148,0.16)"
 COVERED, MISSED = "#009e73", "#d5451b"
 COVERED_SYMBOL, MISSED_SYMBOL = "diamond", "x"
-# After Okabe and Ito. A method's name starts with its key; the first match wins.
-METHOD_COLOURS = {
+# For what is drawn as a method but has no row in the table of methods.
+_OTHER_COLOURS = {
+    "CP4Gen": str(METHODS["cp4gen"].colour),
     "Tuned": "#009e8e",
-    "CP4Gen": "#2a7fc9",
-    "PCP": "#e0900b",
-    "HD-PCP": "#b8552f",
-    "CP2-PCP": "#cc79a7",
-    "Mahalanobis": "#56b4e9",
-    "Box": "#9a9a3a",
     "Even": "#6b4fbb",
     "Oracle": MUTED,
     "Other nugget": "#c2577f",
 }
-EM_COLOUR = "#8e6bd0"
 CLUSTER_COLOURS = "#2a7fc9", "#b565c2", "#22aeb5", "#7d8f2f", "#6a62d8", "#d96c8f"
 
 _AXIS = {
@@ -76,10 +72,18 @@ def figure(traces: list[Trace], **layout: Any) -> Figure:
 
 
 def method_colour(name: str) -> str:
-    """The one colour of the method with this name."""
-    if name.startswith("CP4Gen") and "EM" in name:
-        return EM_COLOUR
-    return next((colour for key, colour in METHOD_COLOURS.items() if name.startswith(key)), MUTED)
+    """The one colour of the method whose title starts this name. A colour, written #rrggbb, is its own.
+
+    >>> method_colour("CP4Gen (K = 3, EM), even") == method_colour("CP4Gen EM") != method_colour("CP4Gen")
+    True
+    """
+    if re.fullmatch("#[0-9a-f]{6}", name):
+        return name
+    colours = _OTHER_COLOURS | {spec.title: spec.colour or MUTED for spec in METHODS.values()}
+    name = re.sub(r"^CP4Gen(,| \(K = \d+,)", "CP4Gen", name)
+    return colours.get(
+        max((title for title in colours if name.startswith(title)), key=len, default=""), MUTED
+    )
 
 
 def faded(colour: str, opacity: float) -> str:

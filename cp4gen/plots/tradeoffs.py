@@ -1,5 +1,6 @@
 """Volume against pieces, with the Pareto front, and volume against the target coverage."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ import pandas as pd
 from cp4gen.evaluation.compare import ORACLE
 from cp4gen.plots import theme
 from cp4gen.plots.curves import heading, log_ticks
+from cp4gen.plots.outliers import ceiling_of, flags
 from cp4gen.plots.theme import Figure, Trace
 
 _SYMBOLS = "star", "circle", "pentagon", "square", "diamond", "triangle-up", "triangle-down", "x", "cross"
+_MORE_SYMBOLS = "hexagon", "triangle-left", "hourglass", "bowtie", "triangle-right"
 _DOMAINS = [0, 0.47], [0.54, 1]
 _UNBOUNDED = {"text": "Every set is the whole space", "xref": "x domain", "x": 0.5, "yref": "paper", "y": 0.5}
 
@@ -35,8 +38,15 @@ def draw_tradeoffs(
             "legendrank": 2000,
         }
     ]
+    volumes, notes = both["volume"].to_numpy(), []
+    # Only a K is ever left off the axis, never a method.
+    ceiling = max(ceiling_of(volumes), methods["volume"].where(np.isfinite).max())
     if len(along_k):
         colour = theme.method_colour(str(along_k.index[0]))
+        far = along_k[(ceiling < along_k["volume"]) & (along_k["volume"] < np.inf)]
+        notes = flags(
+            far["k"].to_numpy(), far["volume"].to_numpy(), colour, np.log10(far["complexity"].to_numpy()), ""
+        )
         traces.append(
             {
                 "x": along_k["complexity"].to_numpy(),
@@ -50,8 +60,8 @@ def draw_tradeoffs(
                 "legendrank": 1500,
             }
         )
-    for i, (name, row) in enumerate(methods.iterrows()):
-        traces += _method(str(name), _SYMBOLS[i % len(_SYMBOLS)], row, by_target[name])
+    for symbol, (name, row) in zip(itertools.cycle(_SYMBOLS + _MORE_SYMBOLS), methods.iterrows()):
+        traces += _method(str(name), symbol, row, by_target[name])
     pieces = both["complexity"].dropna().to_numpy()
     ends = min(1, pieces.min(initial=1, where=pieces > 0)) / 1.2, pieces.max(initial=2) * 1.25
     title = f"mean {size}"
@@ -68,7 +78,7 @@ def draw_tradeoffs(
         [trace | {"type": "scatter"} for trace in traces],
         xaxis={"domain": _DOMAINS[0], "title": {"text": "pieces per set"}, "type": "log"}
         | {"range": np.log10(ends).tolist(), **log_ticks(*ends)},
-        yaxis=_volume_axis(both["volume"].to_numpy(), title),
+        yaxis=_volume_axis(volumes[volumes <= ceiling], title, bool(notes)),
         xaxis2={
             "domain": _DOMAINS[1],
             "anchor": "y2",
@@ -82,6 +92,7 @@ def draw_tradeoffs(
                 "Smaller or simpler", "best at the lower left; bars are 95% intervals", _DOMAINS[0][0], 1
             ),
             heading("The price of coverage", "the line marks the target in use", _DOMAINS[1][0], 1),
+            *notes,
         ],
         shapes=[target | {"line": {"color": theme.MUTED, "width": 1}, "layer": "below"}],
         legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 0},
@@ -93,7 +104,7 @@ def draw_tradeoffs(
 def _method(name: str, symbol: str, row: "pd.Series[Any]", curve: "pd.Series[Any]") -> list[Trace]:
     """Its point on the left and its curve on the right. The oracle has no pieces, so it is a line on both."""
     colour = theme.method_colour(name)
-    shared = {"name": name, "legendgroup": name}
+    shared = {"name": theme.escaped(name), "legendgroup": name}
     right = shared | {
         "x": curve.index.to_numpy(),
         "y": curve.to_numpy(),
@@ -122,13 +133,14 @@ def _method(name: str, symbol: str, row: "pd.Series[Any]", curve: "pd.Series[Any
     return [shared | left, right | line]
 
 
-def _volume_axis(volumes: np.ndarray, title: str) -> dict[str, Any]:
+def _volume_axis(volumes: np.ndarray, title: str, cut: bool = False) -> dict[str, Any]:
     """Logarithmic, unless that would hide sets of no volume or the volumes are all alike."""
     finite = volumes[np.isfinite(volumes)]
     if not finite.any():
         return {"title": {"text": title}, "range": [-1, 1], "tickvals": [0] if finite.size else []}
     if finite.min() <= 0 or finite.max() < 4 * finite.min():
-        return {"title": {"text": title}, "rangemode": "nonnegative"}
+        fixed = {"range": [0.8 * finite.min(), 1.4 * finite.max()]} if cut else {}
+        return {"title": {"text": title}, "rangemode": "nonnegative"} | fixed
     low, high = finite.min() / 1.25, finite.max() * 1.25
     axis = {"title": {"text": f"{title}, log axis"}, "type": "log", "range": np.log10([low, high]).tolist()}
     return axis | log_ticks(low, high)

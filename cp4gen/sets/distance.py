@@ -3,7 +3,7 @@
 import numpy as np
 
 from cp4gen._arrays import Floats, Ints
-from cp4gen.sets import Ellipsoids, NestedSets
+from cp4gen.sets import Ellipsoids, EllipsoidUnions, NestedSets
 from cp4gen.sets.transforms import in_working_units, to_working
 
 
@@ -14,21 +14,22 @@ class Distances:
         nested, transforms = in_working_units(nested, len(units))
         outcomes = to_working(outcomes, transforms)
         self._nested, self._outcomes, self._units = nested, outcomes, units
-        if isinstance(nested, Ellipsoids):
+        # Those of C-PCP, too, though it scores them another way.
+        if isinstance(pieces := getattr(nested.at(0), "nested", None), Ellipsoids):
             # A threshold only scales the pieces, so each outcome is turned into their axes once.
-            turns, axes, _ = np.linalg.svd(np.nan_to_num(nested.factors) / units[:, None])
-            offsets = np.nan_to_num(outcomes[:, None] - nested.centres) / units
+            turns, axes, _ = np.linalg.svd(np.nan_to_num(pieces.factors) / units[:, None])
+            offsets = np.nan_to_num(outcomes[:, None] - pieces.centres) / units
             self._points = np.abs(offsets[..., None, :] @ turns)[..., 0, :]
             self._axes = np.broadcast_to(axes, self._points.shape)
             self._lengths = np.linalg.norm(self._points, axis=-1)
 
     def capped(self, cases: Ints, threshold: float) -> Floats:
         """The distance, or 1 if that is less, for cases whose outcomes are outside their sets."""
-        if not isinstance(self._nested, Ellipsoids):
-            bounds, y = self._nested[cases].at(threshold).bounds(), self._outcomes[cases]
+        if not isinstance(sets := self._nested[cases].at(threshold), EllipsoidUnions):
+            bounds, y = sets.bounds(), self._outcomes[cases]
             gaps = np.maximum(np.maximum(bounds[..., 0] - y, y - bounds[..., 1]), 0)
             return np.asarray(np.fmin(np.linalg.norm(gaps / self._units, axis=1), 1))
-        radii, lengths = self._nested[cases].at(threshold).radii, self._lengths[cases]
+        radii, lengths = sets.radii, self._lengths[cases]
         # A piece lies between its inner and outer ball. That settles round pieces and rules out far ones.
         nearest = np.fmin.reduce(lengths - radii * self._axes[cases, :, -1], axis=1, initial=1)
         case, slot = np.nonzero(lengths - radii * self._axes[cases, :, 0] < nearest[:, None])

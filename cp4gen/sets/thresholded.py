@@ -7,7 +7,7 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Bools, Floats, Index, case_index
+from cp4gen._arrays import Bools, Floats, Index, as_floats, as_outcomes, case_index
 from cp4gen.errors import CP4GenWarning
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.schema import Schema
@@ -27,6 +27,7 @@ class Thresholded(PredictionSets, Generic[_Nested]):
     thresholds: Floats
     schema: Schema | None = None
     mistakable: Floats | None = None
+    _name: str = ""  # the method's, for a figure
 
     def __len__(self) -> int:
         return len(self.nested)
@@ -42,11 +43,12 @@ class Thresholded(PredictionSets, Generic[_Nested]):
         ----------
         y : Forecasts or array of shape (n, d)
             A `Forecasts` is matched by its outputs' names and put on the calibration's scale. An array is
-            used as it is, so after a calibration on `log1p()` it must hold logs.
+            used as it is, so after a calibration on `log1p()` it must hold logs. A single set, such as
+            `sets[0]`, can be asked about any number of points (P, d).
 
         Returns
         -------
-        array of bool, shape (n,)
+        array of bool, shape (n,) or (P,)
 
         Examples
         --------
@@ -65,6 +67,13 @@ class Thresholded(PredictionSets, Generic[_Nested]):
                 CP4GenWarning,
                 stacklevel=2,
             )
-        scores = self.nested.score(y)
+        scores = self._scores(as_floats(y, "outcomes"))
         # Only points beyond the limits score inf, and not even an infinite threshold takes them in.
         return np.asarray((scores <= self.thresholds) & ((scores < np.inf) | (self.nested.limits is None)))
+
+    def _scores(self, y: Floats) -> Floats:
+        if len(self) == 1 and y.ndim and len(y) > 1:
+            d = self[:0].bounds().shape[1]
+            if y.shape[1:] == (d,) or y.ndim == d == 1:
+                return np.asarray(self.nested.score_grid(as_outcomes(y, (len(y), d)))[0])
+        return self.nested.score(y)

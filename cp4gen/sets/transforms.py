@@ -18,17 +18,21 @@ Transforms = tuple[str | None, ...]
 
 
 class Transform(NamedTuple):
-    """An increasing map of the values from `least` up. `word` names its units."""
+    """An increasing map of the values from `least` up. `word` names its units.
+
+    `log_slope` is the log of the slope of `back`, by which a density changes.
+    """
 
     forward: Callable[[Floats], Floats]
     back: Callable[[Floats], Floats]
     least: float
     word: str
+    log_slope: Callable[[Floats], Floats]
 
 
 TRANSFORMS = {
-    "log1p": Transform(np.log1p, np.expm1, -1, "log"),
-    "sqrt": Transform(np.sqrt, np.square, 0, "square-root"),
+    "log1p": Transform(np.log1p, np.expm1, -1, "log", np.positive),
+    "sqrt": Transform(np.sqrt, np.square, 0, "square-root", lambda roots: np.log(2 * roots)),
 }
 
 

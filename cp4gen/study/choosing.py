@@ -6,7 +6,10 @@ from functools import partial
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.errors import question
 from cp4gen.evaluation.sweep import recommended_k
-from cp4gen.methods import METHODS, Even
+from cp4gen.fitters import BUILT_IN
+from cp4gen.methods import Even, spec_of
+from cp4gen.methods.levelled import at_level
+from cp4gen.methods.spec import MethodSpec
 from cp4gen.sets import Method
 from cp4gen.study.fits import Fits
 from cp4gen.study.recipe import Recipe
@@ -18,11 +21,18 @@ Progress = Callable[[float], object] | None
 
 
 def has_k(recipe: Recipe) -> bool:
-    return recipe.tuned_for is not None or "k" in METHODS[recipe.method].parameters
+    return recipe.tuned_for is not None or "k" in spec_of(recipe.method).parameters
+
+
+def is_own(recipe: Recipe) -> bool:
+    """Whether the method is a user's."""
+    return recipe.tuned_for is None and spec_of(recipe.method).is_own
 
 
 def nugget_of(fits: Fits, recipe: Recipe) -> float:
-    return recipe.nugget or _chosen_nugget(fits, recipe.fitter, recipe.scale)
+    # A scikit-learn estimator is too slow to refit at every nugget, so it takes that of K-means.
+    fitter = recipe.fitter if recipe.fitter in BUILT_IN else "kmeans"
+    return recipe.nugget or _chosen_nugget(fits, fitter, recipe.scale)
 
 
 @kept
@@ -34,17 +44,26 @@ def _chosen_nugget(fits: Fits, fitter: str, scaled: bool) -> float:
 
 
 def method_at(fits: Fits, recipe: Recipe, k: int) -> Method:
-    method = _uneven(fits, recipe, k)
+    method = at_level(_uneven(fits, recipe, k), recipe.level)
     return Even(method) if recipe.even else method
 
 
 def _uneven(fits: Fits, recipe: Recipe, k: int) -> Method:
     if recipe.tuned_for is not None:
         return fits.tuned(recipe.tuned_for, tuple(recipe.using), k)
-    spec, scale = METHODS[recipe.method], fits.parts.scale if recipe.scale else None
+    spec, scale = spec_of(recipe.method), fits.parts.scale if recipe.scale else None
     nugget = nugget_of(fits, recipe) if "nugget" in spec.parameters else None
-    method = spec(k, scale, fitter=recipe.fitter, nugget=nugget)
+    if spec.is_own and nugget is None:
+        method = _own(fits, spec, k if "k" in spec.parameters else 1, scale)
+    else:
+        method = spec(k, scale, fitter=recipe.fitter, nugget=nugget)
     return fits.parts.space.wrap(fits.corrected(method) if recipe.corrected else method)
+
+
+@kept
+def _own(fits: Fits, spec: MethodSpec, k: int, scale: tuple[float, ...] | None) -> Method:
+    """Kept, since a user's function may be slow, and may never make two methods that are equal."""
+    return spec(k, scale, cases=fits.parts.space.working(fits.parts.tuning))
 
 
 def chosen_k(fits: Fits, recipe: Recipe, progress: Progress = None) -> int:

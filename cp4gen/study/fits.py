@@ -1,7 +1,6 @@
 """The data in its three parts, and each method's fit of each part: made once, and free of alpha."""
 
 import dataclasses
-import time
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -9,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cp4gen._arrays import Floats, Ints, spaced
+from cp4gen._parallel import clock
 from cp4gen.evaluation.noise import VolumeNoise
 from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import Forecasts, has_outcome, outcomes_of
@@ -160,10 +160,10 @@ class Fits:
     def _fit(self, method: Method, part: Part, shortcuts: Shortcuts | None) -> Fit:
         cases = self.parts[part]
         if not shortcuts:
-            fit_cases(method, cases[:0])  # loads the kernels, off the clock
-        start = time.perf_counter()
+            fit_cases(method, cases[:1])  # loads the kernels, off the clock
+        start = clock()
         nested = shortcuts[part]() if shortcuts else fit_cases(method, cases)
-        return Fit(nested, nested.score(outcomes_of(cases)), time.perf_counter() - start)
+        return Fit(nested, nested.score(outcomes_of(cases)), clock() - start)
 
 
 @kept

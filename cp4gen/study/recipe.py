@@ -13,8 +13,8 @@ import numpy as np
 from cp4gen._arrays import as_count, as_positive, as_share
 from cp4gen._saving import write_atomically
 from cp4gen.errors import InputError
-from cp4gen.fitters import FITTERS
-from cp4gen.methods import METHODS
+from cp4gen.fitters import FITTERS, as_fitter
+from cp4gen.methods import spec_of
 from cp4gen.methods.bounded import as_limit
 from cp4gen.methods.space import Space
 from cp4gen.methods.transformed import as_transforms
@@ -45,14 +45,18 @@ class Recipe:
 
     Parameters
     ----------
-    method : str
-        "cp4gen", "pcp", "hd-pcp", "cp2-pcp", "mahalanobis" or "box".
+    method : str, Method or callable
+        "cp4gen", "pcp", "hd-pcp", "cp2-pcp", "c-pcp", "mahalanobis" or "box". Or your own method, or a
+        function that makes one: its parameters named `k` and `scale` get the recipe's, and one other gets the
+        tuning cases. A recipe that holds code cannot be saved.
     k : int or None
         CP4Gen's number of clusters. None lets the tuning cases choose.
     alpha : float
         The share of outcomes that the sets may miss.
     fitter, nugget
         As for `CP4Gen`. Without a nugget, `choose_nugget` picks one, the same at every K and alpha.
+    level : float or None
+        For HD-PCP, CP2-PCP and Box. None is 0.9, or 1 − alpha in a comparison.
     scale : bool
         Measure each output in its spread on the tuning cases.
     tuned_for : float or None
@@ -86,11 +90,12 @@ class Recipe:
     Recipe(k=2, alpha=0.05, lower={'rain': 0.0})
     """
 
-    method: str = "cp4gen"
+    method: Any = "cp4gen"
     k: int | None = 3
     alpha: float = 0.1
-    fitter: str = "kmeans"
+    fitter: Any = "kmeans"
     nugget: float | None = None
+    level: float | None = None
     scale: bool = True
     tuned_for: float | None = None
     using: Sequence[str] = ()
@@ -108,11 +113,11 @@ class Recipe:
     reading: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name, choices in ("method", METHODS), ("fitter", FITTERS):
-            if getattr(self, name) not in list(choices):
-                raise InputError(
-                    f"The {name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}."
-                )
+        if isinstance(self.fitter, str) and self.fitter not in FITTERS:
+            raise InputError(f"The fitter must be one of {', '.join(FITTERS)}, not {self.fitter!r}.")
+        for name, checked in ("method", spec_of(self.method)), ("fitter", as_fitter(self.fitter)):
+            if not isinstance(getattr(self, name), str):
+                vars(self)[name] = checked
         kinds: dict[str, Any] = {"order": str | bool, "groups": str | None, "reading": Mapping}
         for name in "scale", "even", "corrected", "quick", *kinds:
             if not isinstance(getattr(self, name), kinds.get(name, bool)):
@@ -126,6 +131,7 @@ class Recipe:
             k=None if self.k is None else as_count(self.k, "K"),
             alpha=as_share(self.alpha, "alpha"),
             nugget=None if self.nugget is None else as_positive(self.nugget, "The nugget"),
+            level=None if self.level is None else as_share(self.level, "The level"),
             tuned_for=None if self.tuned_for is None else as_share(self.tuned_for, "tuned_for"),
             using=as_columns(self.using),
             transform=_by_output(self.transform, lambda each: as_transforms(each)[0]),
@@ -159,6 +165,8 @@ class Recipe:
 
     def to_json(self) -> str:
         """Versioned JSON with every setting, which later releases will read."""
+        if not isinstance(self.method, str) or not isinstance(self.fitter, str):
+            raise InputError("A recipe that holds your own method or fitter cannot be saved: that is code.")
         return json.dumps({"format": FORMAT, "version": VERSION} | vars(self), indent=1) + "\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -1,26 +1,32 @@
 """Recipes against each other over repeated splits of the same cases."""
 
 import dataclasses
+import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from cp4gen._arrays import Ints, spaced
+from cp4gen._parallel import run_all, workers
 from cp4gen.calibration.ranks import conformal_threshold
 from cp4gen.datasets.generators import generator_of
 from cp4gen.evaluation.compare import MEASURES, ORACLE, Comparison
+from cp4gen.evaluation.diagnostics import slab
 from cp4gen.evaluation.evenness import spread_groups, worst_coverage
 from cp4gen.evaluation.oracle import Oracle, ScoredOracle
 from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import outcomes_of
-from cp4gen.methods import METHODS
+from cp4gen.methods import METHODS, spec_of
+from cp4gen.methods.levelled import at_level, follows_alpha, level_for
+from cp4gen.sets import Method
+from cp4gen.sets.level_sets import is_searched
 from cp4gen.study.choosing import Progress, chosen_k, method_at
 from cp4gen.study.fits import Fits, Parts
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.splitting import Splitting
-from cp4gen.study.store import is_kept, kept
+from cp4gen.study.store import BoundedStore, is_kept, kept
 from cp4gen.tuning.search import LEAST_CASES
 
 TUNED, EVEN = "Tuned", "Even"
@@ -29,6 +35,8 @@ REPEATS, _MANY_MEMBERS = 10, 200
 _MOST_CASES, _LEAST_CASES, _MOST_VALUES = 3000, 300, 600_000
 # It averages volumes over this many test cases a split, or fewer where members are many.
 _MEASURED, _MEASURED_VALUES = 400, 40_000
+_SEARCHED = 100  # for sets that must be searched for
+_SCRATCH_BYTES = 50 * 2**20
 
 
 class _Run(NamedTuple):
@@ -70,19 +78,24 @@ def compare(
     entries: dict[str, Recipe | str] = {name: _essence(recipe) for name, recipe in recipes.items()}
     if generator and _has_oracle(fits):
         entries[ORACLE] = generator
-    rows = {name: list[dict[str, float]]() for name in entries}
-    for number in range(repeats):
-        for name, entry in entries.items():
-            if progress and not is_kept(_run, fits, entry, number):
-                progress(number / repeats)
-            rows[name].append(_row(fits, entry, number, alpha))
+    # A split that is at hand needs no worker, and shows no progress.
+    jobs = [(fits, list(entries.values()), number, alpha) for number in range(repeats)]
+    ready = [all(is_kept(_row, fits, entry, n, alpha) for entry in entries.values()) for n in range(repeats)]
+    splits = {n: _split(*jobs[n]) for n in range(repeats) if ready[n]}
+    while wave := [n for n in range(repeats) if n not in splits][: workers()]:
+        if progress:
+            progress(len(splits) / repeats)
+        splits |= zip(wave, run_all(_split, [jobs[n] for n in wave], math.inf), strict=True)
+    rows = {name: [splits[n][i] for n in range(repeats)] for i, name in enumerate(entries)}
     sizes = [len(cases) for cases in positions(fits, 0)]
     return Comparison.of(rows, max(sizes[1:]) / sum(sizes))
 
 
 def oracle_volume(fits: Fits, generator: str | None, alpha: float) -> float | None:
     """The mean volume of the true density's level sets, calibrated on the study's own split."""
-    return _row(fits, generator, 0, alpha)["volume"] if generator and _has_oracle(fits) else None
+    if not generator or not _has_oracle(fits):
+        return None
+    return _oracle(fits, generator, 0).scored.measure(alpha)["volume"]
 
 
 def _has_oracle(fits: Fits) -> bool:
@@ -98,7 +111,8 @@ def _essence(recipe: Recipe) -> Recipe:
     """Without the settings that the method ignores, so that changing those refits nothing."""
     used = ["k", "tuned_for", "using", "even"]
     if recipe.tuned_for is None:
-        used = ["method", "scale", "corrected", "even", *METHODS[recipe.method].parameters]
+        used = ["method", "scale", "corrected", "even", "level"]
+        used += [name for name in spec_of(recipe.method).parameters if name != "cases"]
         used += ["alpha"] if "k" in used and recipe.k is None else []
     return Recipe(**{name: getattr(recipe, name) for name in used})
 
@@ -111,11 +125,34 @@ def _splitting(fits: Fits, number: int) -> Splitting:
     return dataclasses.replace(splitting, seed=splitting.seed + number, kept=min(1.0, float(room / n)))
 
 
+def _split(fits: Fits, entries: list[Recipe | str], number: int, alpha: float) -> list[dict[str, float]]:
+    within = functools.cache(lambda: _fits_of(fits, number))
+    return [_row(fits, entry, number, alpha, within=within) for entry in entries]
+
+
+def _fits_of(fits: Fits, number: int) -> Fits:
+    """Only the study's own fits are worth their memory once the split is done."""
+    parts, splitting = fits.parts, _splitting(fits, number)
+    if splitting == parts.splitting:
+        return fits
+    return Fits(Parts.of(parts.data, splitting, parts.space), BoundedStore(_SCRATCH_BYTES), fits.quick)
+
+
 @kept
-def _row(fits: Fits, entry: Recipe | str, number: int, alpha: float) -> dict[str, float]:
-    scored, seconds = _run(fits, entry, number)
+def _row(
+    fits: Fits, entry: Recipe | str, number: int, alpha: float, *, within: Callable[[], Fits]
+) -> dict[str, float]:
+    if isinstance(entry, str):
+        scored, seconds = _oracle(fits, entry, number)
+    else:
+        follows = follows_alpha(_method(fits, entry, number, within=within))
+        scored, seconds = _run(fits, entry, number, level_for(alpha) if follows else None, within=within)
     covered = scored.test_scores <= conformal_threshold(scored.calibration_scores, alpha)
-    measured = scored.measure(alpha) | {"worst_coverage": worst_coverage(covered, _groups(fits, number))}
+    slabs = _slabs(fits, number)
+    measured = scored.measure(alpha) | {
+        "worst_coverage": worst_coverage(covered, _groups(fits, number)),
+        "slab_coverage": slabs.coverage(covered) if slabs else math.nan,
+    }
     return {name: measured.get(name, math.nan) for name in MEASURES} | {"seconds": seconds}
 
 
@@ -126,20 +163,31 @@ def _groups(fits: Fits, number: int) -> Ints:
 
 
 @kept
-def _run(fits: Fits, entry: Recipe | str, number: int) -> _Run:
-    parts, splitting = fits.parts, _splitting(fits, number)
-    if isinstance(entry, str):
-        used = (parts.observed[cases] for cases in positions(fits, number)[1:])
-        truth = generator_of(entry).truth
-        return _Run(
-            ScoredOracle(
-                *(Oracle.of(truth, each.features["x"].to_numpy(), outcomes_of(each)) for each in used)
-            )
-        )
-    if splitting != parts.splitting:  # only the study's own fits are worth their memory
-        fits = Fits(Parts.of(parts.data, splitting, parts.space), {}, fits.quick)
-    method, (n, members, d) = method_at(fits, entry, chosen_k(fits, entry)), fits.parts.test.ensembles.shape
+def _slabs(fits: Fits, number: int) -> slab.Slabs | None:
+    ranks = slab.ranked_features(fits.parts.observed[positions(fits, number)[2]]).to_numpy(float)
+    varied = np.ptp(ranks, axis=0) > 0
+    return slab.Slabs.of(ranks[:, varied]) if len(ranks) >= slab.LEAST_CASES and varied.any() else None
+
+
+@kept
+def _oracle(fits: Fits, generator: str, number: int) -> _Run:
+    used = (fits.parts.observed[cases] for cases in positions(fits, number)[1:])
+    truth = generator_of(generator).truth
+    oracles = (Oracle.of(truth, each.features["x"].to_numpy(), outcomes_of(each)) for each in used)
+    return _Run(ScoredOracle(*oracles))
+
+
+@kept
+def _method(fits: Fits, recipe: Recipe, number: int, *, within: Callable[[], Fits]) -> Method:
+    return method_at(within(), recipe, chosen_k(within(), recipe))
+
+
+@kept
+def _run(fits: Fits, recipe: Recipe, number: int, level: float | None, *, within: Callable[[], Fits]) -> _Run:
+    method, fits = at_level(_method(fits, recipe, number, within=within), level), within()
+    n, members, d = fits.parts.test.ensembles.shape
     first, second = fits.fit(method, "calibration"), fits.fit(method, "test")
-    most = int(np.clip(_MEASURED_VALUES // (members * d), 25, _MEASURED)) if fits.quick else n
-    scored = ScoredSplit(first.scores, second.scores, second.nested[spaced(n, most)], d)
+    most = int(np.clip(_MEASURED_VALUES // (members * d), 25, _MEASURED))
+    most = min(most, _SEARCHED) if is_searched(second.nested) else most
+    scored = ScoredSplit(first.scores, second.scores, second.nested[spaced(n, most if fits.quick else n)], d)
     return _Run(scored, (first.seconds + second.seconds) / (len(first.scores) + n))

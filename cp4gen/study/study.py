@@ -1,5 +1,6 @@
 """A recipe carried out on some data: the numbers behind every screen, command and lesson."""
 
+import dataclasses
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
@@ -17,12 +18,14 @@ from cp4gen.datasets.forest import Examples
 from cp4gen.errors import InputError
 from cp4gen.evaluation.compare import Comparison, Ratio
 from cp4gen.evaluation.noise import volume_ratio
+from cp4gen.fitters import fitter_of
 from cp4gen.forecasts import Forecasts
 from cp4gen.geometry.pictures import Picture, picture_of
-from cp4gen.methods import METHODS
+from cp4gen.methods import spec_of
 from cp4gen.schema import Schema
 from cp4gen.sets import Method, NestedSets, PredictionSets
 from cp4gen.sets.fitting import fit_cases
+from cp4gen.sets.thresholded import Thresholded
 from cp4gen.sets.transforms import to_working
 from cp4gen.study import cross, drift, repeats, sweeps
 from cp4gen.study.choosing import Progress, chosen_k, has_k, method_at, nugget_of
@@ -140,7 +143,8 @@ class Study:
     @property
     def sets(self) -> PredictionSets:
         """The test cases' sets."""
-        return self.nested().at(self.threshold)
+        sets = self.nested().at(self.threshold)
+        return dataclasses.replace(sets, _name=self.method.name) if isinstance(sets, Thresholded) else sets
 
     @property
     def covered(self) -> Bools:
@@ -207,9 +211,19 @@ class Study:
         wanted = sweeps.ks_of(self.fits) if ks is None else [as_count(k, "K") for k in ks]
         family = partial(method_at, self.fits, recipe)
         warn_if_too_few(len(self.tuning if part == "tuning" else self.calibration), self.alpha)
-        return pd.DataFrame(
-            sweeps.sweep(self.fits, family, wanted, self.alpha, part, patience, self.progress)
-        )
+        rows = sweeps.sweep(self.fits, family, wanted, self.alpha, part, patience, self.progress)
+        table, plain = pd.DataFrame(rows), recipe.method == "cp4gen" and not recipe.tuned_for
+        name = f"CP4Gen {fitter_of(recipe.fitter).title}" if plain else spec_of(recipe.method).title
+        # For plot_sweep.
+        table.attrs = {
+            "alpha": self.alpha,
+            "name": repeats.TUNED if recipe.tuned_for else name,
+            "transforms": ("log1p",) * self.dimensions
+            if self.data.log_scale
+            else self.parts.space.transforms,
+            "pcp_at": self.members if plain and not (recipe.even or recipe.corrected) else None,
+        }
+        return table
 
     def compare(
         self,
@@ -281,8 +295,14 @@ class Study:
         # The tuning cases may be among these rows, so the scale is one of all rows alike.
         working = to_working(table.y, self.parts.space.transforms)
         scale = tuple(np.where(np.ptp(working, axis=0) > 0, working.std(axis=0), 1).tolist())
-        spec = METHODS[recipe.method]
-        method = spec(self.k, scale if recipe.scale else None, fitter=recipe.fitter, nugget=self.nugget)
+        spec = spec_of(recipe.method)
+        method = spec(
+            self.k,
+            scale if recipe.scale else None,
+            fitter=recipe.fitter,
+            nugget=self.nugget,
+            cases=self.parts.space.working(self.tuning),
+        )
         return cross.experiment(self.fits, table, method, rows, cv, progress=self.progress)
 
     def conditional(self, features: FeatureMap) -> ConditionalPredictor:

@@ -4,6 +4,7 @@ import pytest
 import cp4gen
 from cp4gen import Forecasts
 from cp4gen.plots.theme import number, percent
+from cp4gen.study.fits import Fits
 
 SMALL = {"cases": 150, "members": 8}
 VIEWS = "Side by side", "All methods"
@@ -22,7 +23,8 @@ def test_the_table_shows_the_numbers_that_the_api_gives(open_app, words):
         rows.append([sets.contains(test.observations).mean(), sets.volume().mean()])
     coverage, volume = np.mean(rows, axis=0)
     cells = words(open_app("compare", data="Moons (1-d)", **SMALL)).split("Tuned for α = 0.1 ")[1].split()
-    assert (cells[0], cells[2]) == (percent(coverage), number(volume))
+    values = [cell for cell in cells if "–" not in cell or cell == "–"]  # without their intervals
+    assert (values[0], values[3]) == (percent(coverage), number(volume))
 
 
 def test_the_page_admits_it_when_pcp_wins(open_app, words):
@@ -50,16 +52,24 @@ def test_every_method_can_have_its_bias_corrected(open_app, words, study_of):
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_nothing_is_refitted_when_alpha_or_the_case_changes(open_app, words, monkeypatch, view):
+def test_only_a_level_is_refitted_when_alpha_or_the_case_changes(open_app, words, monkeypatch, view):
     app = open_app("compare", seed=21, comparing=view, **SMALL)
     before = words(app)
-    for module in ("fitters.seeding", "methods.pcp", "methods.members"):
+    fit, levels = Fits._fit, set()
+
+    def noted(fits, method, *arguments):
+        levels.add((method.name, method.level))
+        return fit(fits, method, *arguments)
+
+    monkeypatch.setattr(Fits, "_fit", noted)
+    for module in ("fitters.seeding", "methods.pcp"):
         monkeypatch.setattr(f"cp4gen.{module}.sort_members", lambda _: 1 / 0)
     monkeypatch.setattr("cp4gen.methods.borrowing.pooled_mixture", lambda *_: 1 / 0)
     app.slider("alpha").set_value(0.23).run()
     if view == VIEWS[0]:
         app.number_input("case").set_value(7).run()
     assert not app.exception and words(app) != before
+    assert levels == {(name, 0.77) for name in ("HD-PCP", "CP2-PCP", "Box") if view == VIEWS[1]}
     assert next(b for b in app.button if b.label == "Tune again for α = 0.23").click().run().exception
 
 

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Floats, as_count, as_floats
+from cp4gen._arrays import Bools, Floats, Ints, as_count, as_floats
+from cp4gen.calibration.variables import number_columns, variable
 from cp4gen.errors import InputError
 from cp4gen.evaluation.diagnostics.inputs import as_verdicts
+from cp4gen.forecasts import Forecasts
 
 LEAST_CASES = 40
 # A slab spans at least a fifth of the cases that find it.
@@ -80,30 +82,65 @@ def worst_slab(covered: ArrayLike, features: pd.DataFrame | ArrayLike, seed: int
         raise InputError(f"Give a row of finite features for each of the {len(verdicts)} cases.")
     if len(values) < LEAST_CASES:
         raise InputError(f"A search for a slab needs {LEAST_CASES} test cases or more, not {len(values)}.")
-    varied = np.ptp(values, axis=0) > 0
-    if not varied.any():
+    if not (varied := np.ptp(values, axis=0) > 0).any():
         raise InputError("A search for a slab needs a feature that differs between cases.")
-    values = (values[:, varied] - values[:, varied].mean(axis=0)) / values[:, varied].std(axis=0)
-    random, p = np.random.default_rng(as_count(seed, "The seed", least=0)), values.shape[1]
-    search, rest = np.split(random.permutation(len(values)), [len(values) // 4])
-    directions = np.concatenate([np.eye(p), random.standard_normal((_DIRECTIONS if p > 1 else 0, p))])
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    found = [_worst_along(values[search] @ direction, verdicts[search]) for direction in directions]
-    best = int(np.argmin([coverage for coverage, _, _ in found]))
-    (_, low, high), position = found[best], values[rest] @ directions[best]
-    inside = (low < position) & (position <= high)
+    slabs = Slabs.of(values[:, varied], as_count(seed, "The seed", least=0))
+    direction, limits, position, inside = slabs.worst(verdicts)
     names = features.columns[varied] if isinstance(features, pd.DataFrame) else np.flatnonzero(varied)
-    held_out = pd.DataFrame({"position": position, "inside": inside, "covered": verdicts[rest]}, index=rest)
-    return Slab(pd.Series(directions[best], names), (low, high), held_out)
+    columns = {"position": position, "inside": inside, "covered": verdicts[slabs.rest]}
+    return Slab(pd.Series(direction, names), limits, pd.DataFrame(columns, index=slabs.rest))
 
 
-def _worst_along(position: Floats, covered: np.ndarray) -> tuple[float, float, float]:
-    ordered = np.sort(position)
-    edges = np.array([-np.inf, *np.unique(ordered[np.arange(1, _BLOCKS) * len(ordered) // _BLOCKS]), np.inf])
-    cases = np.searchsorted(ordered, edges, side="right")
-    hits = np.searchsorted(np.sort(position[covered]), edges, side="right")
-    sizes = cases - cases[:, None]
-    wide = sizes >= len(position) * _LEAST_BLOCKS / _BLOCKS
-    coverage = np.where(wide, (hits - hits[:, None]) / np.maximum(sizes, 1), np.inf)
-    low, high = np.unravel_index(coverage.argmin(), coverage.shape)
-    return float(coverage[low, high]), float(edges[low]), float(edges[high])
+def ranked_features(cases: Forecasts) -> pd.DataFrame:
+    """The features and the ensemble's summaries as ranks, so that a few huge values decide no direction."""
+    ranks = pd.DataFrame({name: variable(cases, name) for name in number_columns(cases)}).rank()
+    return pd.DataFrame(ranks.apply(pd.to_numeric)).fillna(len(cases) / 2)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Slabs:
+    """Every slab that is tried. They do not depend on what is covered, so many methods can share them.
+
+    For each direction: the searched cases in `order`, the blocks' `edges`, and the `counts` of cases to each.
+    """
+
+    directions: Floats
+    order: np.ndarray
+    edges: Floats
+    counts: Ints
+    rest: Ints
+    held_out: Floats
+
+    @classmethod
+    def of(cls, values: Floats, seed: int = 0) -> "Slabs":
+        """Every column of `values` must vary."""
+        values = (values - values.mean(axis=0)) / values.std(axis=0)
+        random, p = np.random.default_rng(seed), values.shape[1]
+        search, rest = np.split(random.permutation(len(values)), [len(values) // 4])
+        directions = np.concatenate([np.eye(p), random.standard_normal((_DIRECTIONS if p > 1 else 0, p))])
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        positions = np.array([values[search] @ direction for direction in directions])
+        ordered = np.sort(positions)
+        inner = ordered[:, np.arange(1, _BLOCKS) * len(search) // _BLOCKS]
+        edges = np.pad(inner, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+        counts = np.array([np.searchsorted(*each, side="right") for each in zip(ordered, edges, strict=True)])
+        return cls(
+            directions, search[positions.argsort()].astype(np.int32), edges, counts, rest, values[rest]
+        )
+
+    def worst(self, covered: Bools) -> tuple[Floats, tuple[float, float], Floats, Bools]:
+        """Its direction and limits, and the held-out cases' positions and whether they are inside."""
+        running = np.insert(covered[self.order].cumsum(axis=1), 0, 0, axis=1)
+        hits, (starts, stops) = np.take_along_axis(running, self.counts, 1), np.triu_indices(_BLOCKS + 1, 1)
+        sizes = self.counts[:, stops] - self.counts[:, starts]
+        wide = sizes >= self.order.shape[1] * _LEAST_BLOCKS / _BLOCKS
+        coverage = np.where(wide, (hits[:, stops] - hits[:, starts]) / np.maximum(sizes, 1), np.inf)
+        best, pair = np.unravel_index(coverage.argmin(), coverage.shape)
+        low, high = self.edges[best, [starts[pair], stops[pair]]].tolist()
+        position = self.held_out @ self.directions[best]
+        return self.directions[best], (low, high), position, (low < position) & (position <= high)
+
+    def coverage(self, covered: Bools) -> float:
+        """That of the held-out cases in the worst slab, or NaN if it has none."""
+        inside = self.worst(covered)[3]
+        return float(covered[self.rest][inside].mean()) if inside.any() else np.nan

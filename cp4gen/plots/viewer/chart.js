@@ -1,6 +1,7 @@
 // Draws figures with Plotly.react into a div that outlives them, and keeps the viewer's zoom and camera.
 
 import { scenesOf, turnTogether } from "./camera.js";
+import { download } from "./download.js";
 import { reflow } from "./reflow.js";
 
 /** @import {Figure, Plot} from "./types.js" */
@@ -12,7 +13,7 @@ import { reflow } from "./reflow.js";
  * @property {string} label For screen readers.
  * @property {string} [view] The zoom and camera last while this stays the same.
  * @property {number} [scale] Enlarges the type.
- * @property {boolean} [picture] Whether to offer the figure as a PNG.
+ * @property {boolean} [picture] Whether to offer the figure as a file.
  * @property {((x: number, y: number) => void) | null} [onClick]
  */
 
@@ -52,7 +53,7 @@ function configFor(plot, layout) {
   const flat = !scenesOf(layout).length && layout.dragmode !== false;
   const reset = { name: "Reset the view", icon: plotly().Icons.home, click: () => resetView(plot) };
   const buttons = [
-    ...(plot.cpShowing.picture === false ? [] : ["toImage"]),
+    ...(plot.cpShowing.picture === false ? [] : [saver(plot, "png"), saver(plot, "svg")]),
     ...(flat ? ["zoom2d", "pan2d"] : []),
     ...(layout.dragmode === false ? [] : [reset]),
   ];
@@ -62,8 +63,38 @@ function configFor(plot, layout) {
     showTips: false,
     displayModeBar: buttons.length ? "hover" : false,
     modeBarButtons: [buttons],
-    toImageButtonOptions: { scale: 2, filename: "cp4gen" },
   };
+}
+
+/**
+ * The toolbar's button for a file. The dashboard sets `cpCaption`; a saved page's title names its data.
+ * @param {Plot} plot
+ * @param {"svg" | "png"} format
+ */
+function saver(plot, format) {
+  const click = () => {
+    const { figure, label } = plot.cpShowing;
+    const copy = dressed(figure, new Map(), 1);
+    keepView(plot, copy.layout);
+    const at = figure.layout.meta?.at;
+    const caption = plot.cpCaption ?? `${document.title}${at ? ` · K = ${at.k} · α = ${at.alpha}` : ""}`;
+    const size = { width: plot.clientWidth, height: plot.clientHeight };
+    download(plotly(), copy, size, { title: label, caption }, format).catch(reportError);
+  };
+  const icon = plotly().Icons[format === "png" ? "camera" : "disk"];
+  return { name: `Download as ${format.toUpperCase()}`, icon, click };
+}
+
+/**
+ * @param {Plot} plot
+ * @param {any} layout
+ */
+function keepView(plot, layout) {
+  for (const [name, range] of Object.entries(plot.cpView)) {
+    if (name === "camera")
+      for (const scene of scenesOf(layout)) layout[scene].camera = structuredClone(range);
+    else layout[name] = { ...layout[name], range: [...range], autorange: false };
+  }
 }
 
 /** @param {Plot} plot */
@@ -119,11 +150,7 @@ async function draw(plot) {
   Object.assign(layout, { width: plot.clientWidth || 700, height: plot.clientHeight || 450 });
   reflow(layout, data);
   if (Math.abs(layout.height - plot.clientHeight) > 1) plot.style.height = `${layout.height}px`;
-  for (const [name, range] of Object.entries(plot.cpView)) {
-    if (name === "camera")
-      for (const scene of scenesOf(layout)) layout[scene].camera = structuredClone(range);
-    else layout[name] = { ...layout[name], range: [...range], autorange: false };
-  }
+  keepView(plot, layout);
   const [first, config] = [!plot.on, configFor(plot, layout)];
   // A finger scrolls the page, until the toolbar says otherwise.
   if (matchMedia("(pointer: coarse)").matches && !scenesOf(layout).length) layout.dragmode = false;

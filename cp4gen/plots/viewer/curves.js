@@ -43,7 +43,9 @@ function spread({ data, layout }, id) {
   const values = [
     ...data
       .filter((trace) => trace.meta?.curve && (trace.yaxis ?? "y") === id)
-      .flatMap((trace) => Array.from(trace.y, (y) => y ?? Number.NaN)),
+      .flatMap((trace) =>
+        Array.from(trace.y, (y, i) => (trace.meta.outliers?.includes(i) ? null : y) ?? Number.NaN),
+      ),
     ...(layout.shapes ?? [])
       .filter((/** @type {any} */ shape) => shape.name && shape.yref === id)
       .flatMap((/** @type {any} */ shape) => [shape.y0, shape.y1]),
@@ -100,6 +102,7 @@ export function curvesAt(figure, table, setting) {
     ),
   };
   if (alpha === was.alpha) return { data, layout };
+  layout.annotations = layout.annotations.filter((/** @type {any} */ note) => note.name !== "outlier");
   for (const id of new Set(data.filter((trace) => trace.meta?.curve).map((trace) => trace.yaxis ?? "y"))) {
     const axis = layout[axisName(id)];
     const [[oldLow, oldHigh], [low, high]] = [spread(figure, id), spread({ data, layout }, id)];

@@ -70,6 +70,7 @@ def live_sets(
         views=views or _views(figure, list(outputs), len(outputs) == study.dimensions, bands),
         bands=bool(bands),
         methods=[panel.colour for panel in panels],
+        names=[panel.name for panel in panels],
         titles=titles,
         remarks=remarks,
         **more,

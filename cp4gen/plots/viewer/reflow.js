@@ -31,7 +31,7 @@ function widthOf(text, font) {
  * @param {string} font
  * @param {number} room
  */
-function wrapped(text, font, room) {
+export function wrapped(text, font, room) {
   if (widthOf(text, font) <= room) return [text];
   return text.split(/ {2}(?=<span)|<br>/).flatMap((part) => {
     const lines = [""];

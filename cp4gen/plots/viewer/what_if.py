@@ -14,6 +14,7 @@ from cp4gen.geometry.outputs import is_joint
 from cp4gen.sets import NestedSets
 from cp4gen.sets.fitting import fit_cases
 from cp4gen.sets.transforms import to_data, to_working
+from cp4gen.study.choosing import is_own
 from cp4gen.study.study import Study
 
 # A point in working units for "outcome" or a member's number. None removes a member, and a number past the
@@ -71,8 +72,8 @@ class Case:
 
 
 def can_edit(study: Study) -> bool:
-    """Points can be dragged where the picture's axes are the outputs."""
-    return study.dimensions <= 2 and not is_joint(study.data.outputs)
+    """Points can be dragged where the picture's axes are the outputs, and the browser knows the method."""
+    return study.dimensions <= 2 and not is_joint(study.data.outputs) and not is_own(study.recipe)
 
 
 def written(edits: Edits) -> str:

@@ -11,11 +11,13 @@ import streamlit as st
 from cp4gen.evaluation.compare import ORACLE
 from cp4gen.plots.theme import method_colour, number, percent
 
+# Their intervals are in the CSV. Here they would push the time off a laptop's screen.
+_BARE = "median_volume", "empty"
 _STYLE = """<style>
 .cp-table { overflow-x: auto; font-variant-numeric: tabular-nums; }
 .cp-table table { width: 100%; border-collapse: collapse; font-size: 0.93rem; }
 .cp-table :is(th, td) {
-  padding: 0.2rem 0.6rem; text-align: left; white-space: nowrap; line-height: 1.35;
+  padding: 0.2rem 0.4rem; text-align: left; white-space: nowrap; line-height: 1.35;
   border-bottom: 1px solid color-mix(in srgb, currentColor 13%, transparent);
 }
 .cp-table thead th { font-size: 0.85rem; font-weight: 600; }
@@ -28,12 +30,14 @@ def show_table(table: pd.DataFrame, size: str, notes: dict[str, str]) -> None:
     """`table` is `Comparison.table()`, shown from the smallest sets up. `notes` follow the methods' names."""
     columns: dict[str, tuple[str, Callable[[float], str]]] = {
         "coverage": ("Coverage", percent),
-        "volume": (f"Mean {size}", number),
+        "slab_coverage": ("Worst slab", percent),
         "worst_coverage": ("Worst fifth", percent),
+        "volume": (f"Mean {size}", number),
         "median_volume": ("Median", number),
         "complexity": ("Pieces", number),
-        "empty": ("Empty sets", percent),
+        "regions": ("Regions", number),
     }
+    columns |= {"empty": ("Empty sets", percent)} if table["empty"].any() else {}
     titles = ["Method", *(title for title, _ in columns.values()), "Time a case"]
     order = sorted(table.index, key=lambda name: (name == ORACLE, table["volume"][name]))
     rows = (
@@ -52,7 +56,9 @@ def show_table(table: pd.DataFrame, size: str, notes: dict[str, str]) -> None:
 
 def _cell(row: dict[Any, float], key: str, write: Callable[[float], str]) -> str:
     low, high = write(row[f"{key}_low"]), write(row[f"{key}_high"])
-    return write(row[key]) + (f" <small>{low.removesuffix('%')}–{high}</small>" if low != high else "")
+    if key in _BARE or low == high:
+        return write(row[key])
+    return f"{write(row[key])} <small>{low.removesuffix('%')}–{high}</small>"
 
 
 def _duration(seconds: float) -> str:

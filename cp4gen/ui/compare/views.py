@@ -12,21 +12,25 @@ from cp4gen.evaluation.evenness import worst_by_chance
 from cp4gen.evaluation.sweep import k_grid
 from cp4gen.evaluation.verdict import verdict
 from cp4gen.fitters import FITTERS
+from cp4gen.methods.levelled import level_for
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.rivals import stack_captions
+from cp4gen.plots.theme import escaped
 from cp4gen.plots.tradeoffs import draw_tradeoffs
 from cp4gen.study import repeats
+from cp4gen.study.bench import tidy
 from cp4gen.study.choosing import has_k
 from cp4gen.study.fits import names_its_test
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.repeats import EVEN, TUNED
 from cp4gen.study.study import Study
+from cp4gen.ui.compare import paper
 from cp4gen.ui.compare.table import show_table
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import one_case
-from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.chart import caption, chart
 from cp4gen.ui.widgets.controls import LINKED, unseen
-from cp4gen.ui.widgets.text import aside, lead, notice, progress_bar, size_word
+from cp4gen.ui.widgets.text import aside, lead, menu_label, notice, progress_bar, size_word
 
 MOST_SIDE_BY_SIDE = 4
 _ALPHAS = 0.5, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02
@@ -72,9 +76,10 @@ def side_by_side(study: Study, rivals: dict[str, Recipe]) -> None:
     """Two to four methods on one case, and over repeated splits."""
     sentence = st.container(key="verdict")
     usual = [label for label in (TUNED, _own_label(study), "PCP") if label in rivals]
+    usual += [study.recipe.method] if study.recipe.method in rivals else []
     usual += [EVEN] if study.recipe.even else []
     chosen = st.pills(
-        "Methods", list(rivals), selection_mode="multi", default=usual, key="methods",
+        "Methods", list(rivals), selection_mode="multi", default=usual, key="methods", format_func=menu_label,
         label_visibility="collapsed", **LINKED,
     )  # fmt: skip
     labels = [label for label in rivals if label in chosen[-MOST_SIDE_BY_SIDE:]]
@@ -84,7 +89,8 @@ def side_by_side(study: Study, rivals: dict[str, Recipe]) -> None:
             return
         if len(chosen) > MOST_SIDE_BY_SIDE:
             notice("Only the last four picked fit side by side. “All methods” has them all.")
-    studies = {label: Study(study.data, rivals[label], study.store) for label in labels}
+    level = level_for(study.alpha)
+    studies = {label: Study(study.data, rivals[label].replace(level=level), study.store) for label in labels}
     with one_case.bar():
         shown = one_case.choose(studies[labels[0]])
     figure = stack_captions(
@@ -95,11 +101,12 @@ def side_by_side(study: Study, rivals: dict[str, Recipe]) -> None:
     if one_case.is_solid(study.data.outputs, shown.outputs):
         # A scene is as wide as it is tall, and would be cut off in a narrow panel.
         height = f"min({height}, (100vw - 350px) / {len(labels)} + 20px)"
-    chart(figure, "rivals", height, label="Each method's set for one case", view=viewpoint)
+    about = caption(f"case {shown.case + 1}", f"α = {study.alpha:g}")
+    chart(figure, "rivals", height, label="Each method's set for one case", view=viewpoint, about=about)
     with sentence:
         comparison = _compare(study, {label: rivals[label] for label in labels})
         lead(verdict(comparison))
-    _table(study, rivals, comparison.table())
+    _table(study, rivals, comparison)
 
 
 def all_methods(study: Study, rivals: dict[str, Recipe]) -> None:
@@ -110,14 +117,19 @@ def all_methods(study: Study, rivals: dict[str, Recipe]) -> None:
         everyone = _compare(study, rivals | swept)
         names = [name for name in everyone.splits if name not in swept]
         by_target = _by_target(study, rivals, names)
-        lead(verdict(Comparison({name: everyone.splits[name] for name in names}, everyone.reuse)))
+        comparison = Comparison({name: everyone.splits[name] for name in names}, everyone.reuse)
+        lead(verdict(comparison))
     table = everyone.table()
     along_k = table.loc[list(swept)].assign(k=ks)
     figure = draw_tradeoffs(table.loc[names], along_k, by_target, study.alpha, size_word(study))
     label = "Volume against pieces, and against the target coverage"
-    chart(figure, "tradeoffs", "max(300px, 100vh - 470px)", label=label, view=(study.parts.key, study.alpha))
+    about, view = (
+        caption(f"CP4Gen at K = {study.recipe.k}", f"α = {study.alpha:g}"),
+        (study.parts.key, study.alpha),
+    )
+    chart(figure, "tradeoffs", "max(370px, 100vh - 520px)", label=label, view=view, about=about)
     averaged = counted(min(_CURVE_SPLITS, repeats.usual_repeats(study.parts)), "split")
-    _table(study, rivals, table.loc[names], f" The right-hand chart averages {averaged}.")
+    _table(study, rivals, comparison, f" The right-hand chart averages {averaged}.")
 
 
 def _own_label(study: Study) -> str:
@@ -148,14 +160,16 @@ def _by_target(study: Study, rivals: dict[str, Recipe], names: list[str]) -> pd.
 def _panel(study: Study, shown: one_case.Shown, label: str) -> Panel:
     k = f", K = {study.k}" if has_k(study.recipe) else ""
     shadow = ", shadow" if len(shown.outputs) < study.dimensions else ""
-    return one_case.panel(study, shown, label, f"<b>{label}</b>{k}{shadow}<br>")
+    return one_case.panel(study, shown, label, f"<b>{escaped(label)}</b>{k}{shadow}<br>")
 
 
-def _table(study: Study, rivals: dict[str, Recipe], table: pd.DataFrame, more: str = "") -> None:
+def _table(study: Study, rivals: dict[str, Recipe], comparison: Comparison, more: str = "") -> None:
+    table = comparison.table()
     splits, used = repeats.usual_repeats(study.parts), sum(map(len, repeats.positions(study.fits, 0)))
-    notes = {str(name): f"K = {study.k}" for name in table.index if str(name).startswith("CP4Gen")}
+    notes = {str(name): f"K = {each.k}" for name, each in rivals.items() if each.k and has_k(each)}
     notes[ORACLE] = "knows the true density"
     notes[EVEN] = "the tuned method" if rivals[EVEN].tuned_for else f"CP4Gen, K = {study.k}"
+    notes[EVEN] = study.recipe.method if study.recipe.method in rivals else notes[EVEN]
     if TUNED in rivals:
         notes[TUNED] = f"for α = {rivals[TUNED].tuned_for:g}"
     show_table(table, size_word(study), notes)
@@ -170,7 +184,8 @@ def _table(study: Study, rivals: dict[str, Recipe], table: pd.DataFrame, more: s
     chance = worst_by_chance(len(repeats.positions(study.fits, 0)[2]), study.alpha)
     words += (
         f" The target is {1 - study.alpha:.0%}. “Worst fifth” is the lowest coverage among five groups of "
-        f"cases, from narrow ensembles to wide; chance alone would give about {chance:.0%}."
+        f"cases, from narrow ensembles to wide; chance alone would give about {chance:.0%}. “Worst "
+        "slab” is the lowest that a search of the features finds, measured on other cases."
     )
     if TUNED in table.index:
         words += " Tuned is tuned afresh on each split, which its time leaves out."
@@ -179,3 +194,5 @@ def _table(study: Study, rivals: dict[str, Recipe], table: pd.DataFrame, more: s
     if "HD-PCP" in table.index:
         words += " HD-PCP ranks members by distance to their 4 nearest, for want of a density."
     aside(words + more)
+    compared = {name: each for name, each in rivals.items() if name in table.index}
+    paper.show(study, compared, tidy(visitor().dataset.title, study, comparison))

@@ -16,7 +16,7 @@ from cp4gen.ui.shell import questions, upload
 from cp4gen.ui.shell.request import Request
 from cp4gen.ui.shell.sidebar import BY_GROUPS, FILE_ORDER, IN_TIME, SPLITS
 from cp4gen.ui.shell.visitor import visitor
-from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.chart import caption, chart
 from cp4gen.ui.widgets.notices import GRAVE, KINDS, explain_whole_space, findings_of
 from cp4gen.ui.widgets.tables import preview, telling_labels
 from cp4gen.ui.widgets.text import aside, lead
@@ -40,7 +40,14 @@ def picture(study: Study) -> None:
     data, shown = study.data, range(min(study.dimensions, _MOST_OUTPUTS))
     tables = [against_outcomes(data, j) for j in shown]
     figure = draw_outcomes(tables, data.outputs[:_MOST_OUTPUTS], study.parts.space.transforms)
-    chart(figure, "outcomes", 290, label="Each case's members against its outcome", view=study.parts.key)
+    chart(
+        figure,
+        "outcomes",
+        290,
+        label="Each case's members against its outcome",
+        view=study.parts.key,
+        about=caption(),
+    )
     words = "A line spans one case's members, and a mark is their mean."
     if len(study.parts.observed):
         words += " The diagonal is a perfect forecast."
@@ -101,7 +108,9 @@ def split(study: Study) -> None:
     part = _part_of_each(study)
     stripes = np.unique(np.linspace(0, len(part) - 1, _MOST_STRIPES).round().astype(int))
     figure = draw_split(stripes + 1, part[stripes], pd.Series(part).value_counts().to_dict())
-    chart(figure, "split", 84, label="The part that each case belongs to, in the data's order")
+    chart(
+        figure, "split", 84, label="The part that each case belongs to, in the data's order", about=caption()
+    )
     if given_test(parts.observed) is not None:
         aside("The test cases are those of the test file, or those marked test in the column split.")
     elif how == IN_TIME:

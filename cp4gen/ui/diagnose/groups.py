@@ -9,8 +9,9 @@ import streamlit as st
 
 from cp4gen._arrays import Bools
 from cp4gen._words import counted
-from cp4gen.calibration.variables import summary_names, variable
+from cp4gen.calibration.variables import number_columns, variable
 from cp4gen.evaluation import diagnostics
+from cp4gen.evaluation.diagnostics.slab import ranked_features
 from cp4gen.evaluation.diagnostics.strata import as_groups, binned, periods, time_columns
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.plots import theme
@@ -96,12 +97,6 @@ def category_columns(fits: Fits) -> list[str]:
     return labels + [str(name) for name, count in data.features.nunique().items() if 1 < count <= 12]
 
 
-def number_columns(data: Forecasts) -> list[str]:
-    """Features that vary, and the ensemble's summaries."""
-    varied = [str(name) for name, count in data.features.nunique().items() if count > 1]
-    return list(dict.fromkeys([*varied, *summary_names(data)]))
-
-
 def _groupings(study: Study) -> dict[str, _Grouping]:
     """The first is the default: wet against dry where many outcomes are zero, or else the set's size."""
     test, outcomes = study.test, outcomes_of(study.test)
@@ -146,9 +141,7 @@ def _largest_groups(data: Forecasts, name: str, _: int) -> "pd.Categorical[str]"
 @kept
 def _slab(study: Study) -> tuple[Bools, "pd.Categorical[str]", str]:
     test = study.test
-    # Ranks, so that a few huge values do not decide every direction.
-    ranks = pd.DataFrame({name: variable(test, name) for name in number_columns(test)}).rank()
-    slab = diagnostics.worst_slab(study.covered, ranks.apply(pd.to_numeric).fillna(len(test) / 2))
+    slab = diagnostics.worst_slab(study.covered, ranked_features(test))
     held_out = slab.held_out
     groups = pd.Categorical.from_codes(
         ~held_out["inside"].to_numpy() * 1, pd.Index(["in the worst slab", "outside the worst slab"])

@@ -9,7 +9,7 @@ from cp4gen._words import counted
 from cp4gen.calibration.conditional import ConditionalPredictor
 from cp4gen.calibration.feature_map import FeatureMap
 from cp4gen.calibration.ranks import cases_needed
-from cp4gen.calibration.variables import numbers, quantile_edges, variable
+from cp4gen.calibration.variables import number_columns, numbers, quantile_edges, variable
 from cp4gen.errors import InputError
 from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.diagnostics.strata import as_groups, binned
@@ -18,7 +18,7 @@ from cp4gen.plots.diagnostics import Strata, draw_strata, draw_volumes
 from cp4gen.plots.theme import number, percent
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
-from cp4gen.ui.diagnose.groups import MOST_GROUPS, category_columns, number_columns
+from cp4gen.ui.diagnose.groups import MOST_GROUPS, category_columns
 from cp4gen.ui.widgets import controls, downloads
 from cp4gen.ui.widgets.chart import TALL, chart
 from cp4gen.ui.widgets.controls import LINKED

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cp4gen.calibration.ranks import cases_needed
-from cp4gen.fitters import FITTERS
+from cp4gen.fitters import BUILT_IN, FITTERS
 from cp4gen.plots.curves import Curve, Level, draw_curves
 from cp4gen.plots.frontier import draw_frontier
 from cp4gen.plots.sizes import in_unit, size_unit
@@ -64,7 +64,7 @@ def show(study: Study, height: int | str) -> None:
 def _others(study: Study) -> list[tuple[str, Study]]:
     """The further curves that are switched on, each with the name that gives its colour."""
     untuned, found = study.replace(tuned_for=None), []
-    fitters = [name for name in FITTERS if name != study.recipe.fitter or study.recipe.tuned_for]
+    fitters = [name for name in BUILT_IN if name != study.recipe.fitter or study.recipe.tuned_for]
     title = "untuned" if study.recipe.tuned_for else " and ".join(FITTERS[name].title for name in fitters)
     if st.toggle(f"Add {title}", key="both", **LINKED):
         found = [((each := untuned.replace(fitter=name)).method.name, each) for name in fitters]

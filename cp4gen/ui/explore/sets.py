@@ -6,13 +6,14 @@ from cp4gen.export.explorer import explorer_page
 from cp4gen.plots.summary import Figures, summary_html
 from cp4gen.plots.viewer.ahead import family_of, stamp
 from cp4gen.plots.viewer.one_case import case_figure
+from cp4gen.study.choosing import has_k, is_own
 from cp4gen.study.study import Study
 from cp4gen.study.sweeps import ks_of
 from cp4gen.ui.explore import ahead, what_if
 from cp4gen.ui.shell.presenting import set_dials
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import component, downloads, one_case
-from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.chart import caption, chart
 from cp4gen.ui.widgets.controls import switch
 
 VIEWS = SIDE_BY_SIDE, PLAY = "Beside PCP", "Play through K"
@@ -26,13 +27,14 @@ def headline(study: Study) -> None:
 
 @st.fragment
 def show(study: Study) -> None:
-    playing = st.session_state.get("view", st.query_params.get("view")) == PLAY
+    playing = has_k(study.recipe) and st.session_state.get("view", st.query_params.get("view")) == PLAY
     with one_case.bar():
         shown = one_case.choose(study)
         what_if.button(study, shown.case)
         if playing:
             component.mount("play", {"kind": "play", "ks": ks_of(study.fits)}, set_dials)
-        switch("View", VIEWS, "view", on_change=st.rerun)
+        if has_k(study.recipe):
+            switch("View", VIEWS, "view", on_change=st.rerun)
     case = what_if.case(study, shown.case)
     figure = case_figure(study, case, shown.outputs, shown.along, rival=not playing)
     label = "The case's members, sets and outcome"
@@ -42,8 +44,10 @@ def show(study: Study) -> None:
         "max(255px, 64vh - 216px - var(--cp-taken, 0px))",
         label=label,
         view=shown.viewpoint(study),
+        about=caption(f"case {shown.case + 1}", study.method.name, f"α = {study.alpha:g}"),
     )
-    ahead.send_case(study, case)
+    if not is_own(study.recipe):  # the browser need not know how to draw it
+        ahead.send_case(study, case)
     title = visitor().dataset.title
     visitor().page = lambda: explorer_page(study, title, *shown).html
 

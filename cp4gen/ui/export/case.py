@@ -23,7 +23,7 @@ from cp4gen.plots.theme import Figure
 from cp4gen.sets.transforms import units_name
 from cp4gen.ui.export.job import Job
 from cp4gen.ui.widgets import find_case, one_case
-from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.chart import caption, chart
 from cp4gen.ui.widgets.tables import telling_labels
 from cp4gen.ui.widgets.text import aside, lead, literal, notice
 
@@ -44,6 +44,7 @@ def show(job: Job) -> None:
         lead(sentence(one), "The promise is for all outputs at once." if one.data.outputs[1:] else "")
     picture = st.container()
     point = _typed_point(one)
+    level = [f"α = {alpha:g}"] if (alpha := getattr(job.predictor, "alpha", None)) else []
     with picture:
         solid = one_case.is_solid(one.data.outputs, outputs)
         view = job.cases.data.digest, tuple(outputs), None if solid else case, point is None
@@ -53,6 +54,7 @@ def show(job: Job) -> None:
             "max(280px, 100vh - 560px)",
             label="The case's set",
             view=view,
+            about=caption(job.cases.title, f"case {case + 1}", job.predictor.method.name, *level),
         )
 
 

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from cp4gen._saving import dumps
 from cp4gen.calibration.predictor import Predictor
 from cp4gen.export.script import script
 from cp4gen.export.spreadsheet import csv_text
@@ -13,11 +12,11 @@ from cp4gen.ui.export.job import Job
 from cp4gen.ui.export.report import report
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import sweeps
-from cp4gen.ui.widgets.downloads import button
+from cp4gen.ui.widgets.downloads import button, calibration_button
 
 
 def save_button(predictor: Predictor) -> None:
-    button("Save the calibration", "calibration.json", lambda: dumps(predictor), primary=True)
+    calibration_button("Save the calibration", "calibration.json", predictor, primary=True)
 
 
 def sets_buttons(job: Job) -> None:
@@ -38,6 +37,8 @@ def sets_buttons(job: Job) -> None:
         "A row for each case, with each output's lowest and highest value.",
         "case",
     )
+    if job.predictor.schema.dimensions == 2:
+        offer("Outlines, GeoJSON", "sets.geojson", "Each case's set as polygons, for a map or a GIS.")
 
 
 def study_buttons(job: Job) -> None:

@@ -12,6 +12,7 @@ from cp4gen.forecasts import Forecasts
 from cp4gen.schema import Schema
 from cp4gen.sets import Method, NestedSets, PredictionSets
 from cp4gen.sets.fitting import fit_cases
+from cp4gen.study.choosing import is_own
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
@@ -71,7 +72,8 @@ def _fit(_: Fits, method: Method, schema: Schema, cases: Forecasts) -> NestedSet
 
 
 def choose_calibration(study: Study) -> tuple[Study, Predictor, str | None] | None:
-    studies = {"CP4Gen, as in the sidebar": study, "PCP": study.pcp} if study.parts.can_calibrate else {}
+    ours = f"{study.recipe.method if is_own(study.recipe) else 'CP4Gen'}, as in the sidebar"
+    studies = {ours: study, "PCP": study.pcp} if study.parts.can_calibrate else {}
     loaded = visitor().calibration
     title = _menu("Calibration", "export_calibration", [*studies, *([f"From {loaded[0]}"] if loaded else [])])
     upload.file_input("a saved calibration", "calibration", _load_calibration, [".json"], several=False)

@@ -17,7 +17,7 @@ from cp4gen.plots.theme import number, percent
 from cp4gen.study.store import remembered
 from cp4gen.study.study import Study
 from cp4gen.ui.widgets import controls, downloads, levels
-from cp4gen.ui.widgets.chart import TALL, chart
+from cp4gen.ui.widgets.chart import TALL, caption, chart
 from cp4gen.ui.widgets.text import Stat, aside, cards, lead
 
 
@@ -46,7 +46,10 @@ def show(study: Study) -> None:
         columns = {f"share({name} {each})": found.shares[:, k] for k, each in enumerate(ranges)}
         return csv_text(downloads.described(data, pd.DataFrame(columns).assign(set=_named(found, words))))
 
-    sets = sets_of(parts.test)
+    sets, about = (
+        sets_of(parts.test),
+        caption(name, f"classes cut at {' and '.join(ends)}", f"α = {study.alpha:g}"),
+    )
     with bar, st.popover("Download", icon=":material/download:"):
         for which, data in downloads.batches(study).items():
             downloads.button(
@@ -75,10 +78,16 @@ def show(study: Study) -> None:
     left, right = st.columns([3, 2])
     with left:
         names = [f"{word}: {each}" for word, each in zip(words, ranges, strict=True)]
-        chart(draw_class_cases(sets, names, colour), "classes", TALL, label="Some cases' class sets")
+        chart(
+            draw_class_cases(sets, names, colour),
+            "classes",
+            TALL,
+            label="Some cases' class sets",
+            about=about,
+        )
     with right:
         figure = draw_class_counts(counts.sort_values("covered", ascending=False), colour)
-        chart(figure, "class-counts", TALL, label="How often each set is given")
+        chart(figure, "class-counts", TALL, label="How often each set is given", about=about)
     promise = f"A new case's class is in its set with probability at least {1 - study.alpha:.0%}, on average."
     aside(f"A set holds every class with a large enough share of the members. {Guarantee(promise, n)}")
 

@@ -17,12 +17,13 @@ from cp4gen.plots.panel import Panel
 from cp4gen.plots.risk import BOUND_TITLES, COLOURS, draw_risk
 from cp4gen.plots.theme import number
 from cp4gen.sets import Method
+from cp4gen.sets.level_sets import is_searched
 from cp4gen.sets.transforms import units_name
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
 from cp4gen.ui.widgets import downloads, one_case
-from cp4gen.ui.widgets.chart import TALL, chart
+from cp4gen.ui.widgets.chart import TALL, caption, chart
 from cp4gen.ui.widgets.controls import LINKED, row, switch
 from cp4gen.ui.widgets.text import Stat, aside, cards, lead, notice, size_word
 
@@ -39,10 +40,11 @@ _TITLES = {
 
 
 def show(study: Study) -> None:
-    bar = row()
+    # The other losses need every set's extent at every threshold, which would take a search each time.
+    bar, losses = row(), ["miscoverage"] if is_searched(study.nested()) else list(LOSSES)
     with bar:
         loss = st.selectbox(
-            "Loss", list(LOSSES), format_func=lambda name: LOSSES[name].title, key="loss", width=210, **LINKED
+            "Loss", losses, format_func=lambda name: LOSSES[name].title, key="loss", width=210, **LINKED
         )
         target = round(
             st.number_input("Target risk", 0.01, 0.9, 0.1, 0.01, key="risk", width=130, **LINKED), 4
@@ -80,10 +82,13 @@ def show(study: Study) -> None:
         )
     cards([(_TITLES[n].format(1 - c.delta), COLOURS[n], _stats(study, c, new)) for n, c in controls.items()])
     left, right = st.columns([1.1, 1])
+    about = caption(study.method.name, f"mean {LOSSES[loss].noun} at most {target:g}")
     with left:
-        chart(draw_risk(controls, others, "loss"), "risk", TALL, label="Risk against the threshold")
+        chart(
+            draw_risk(controls, others, "loss"), "risk", TALL, label="Risk against the threshold", about=about
+        )
     with right:
-        _case(study, chosen, new)
+        _case(study, chosen, new, about)
     aside(promise)
 
 
@@ -146,7 +151,7 @@ def _stats(study: Study, control: RiskControl, losses: Floats) -> list[Stat]:
     ]
 
 
-def _case(study: Study, control: RiskControl, losses: Floats) -> None:
+def _case(study: Study, control: RiskControl, losses: Floats, about: str) -> None:
     if control.threshold is None:
         return
     test, new = study.test, losses[:, control.certified][:, 0]
@@ -166,4 +171,5 @@ def _case(study: Study, control: RiskControl, losses: Floats) -> None:
         "max(270px, 100vh - 455px)",
         label="The case's set at the certified threshold",
         view=shown.viewpoint(study),
+        about=about,
     )

@@ -17,7 +17,7 @@ from cp4gen.study.store import kept
 from cp4gen.study.study import Study
 from cp4gen.ui.risk.sets import HINT, choose_settings
 from cp4gen.ui.widgets import controls, downloads, levels
-from cp4gen.ui.widgets.chart import TALL, chart
+from cp4gen.ui.widgets.chart import TALL, caption, chart
 from cp4gen.ui.widgets.controls import LINKED
 from cp4gen.ui.widgets.text import Stat, aside, cards, lead, literal, notice
 
@@ -61,16 +61,18 @@ def show(study: Study) -> None:
     )
     cards([(title, COLOURS[name], _stats(rates.iloc[row])) for title, name, row in ways])
     left, right = st.columns([2, 1])
+    about = caption(events, procedure.upper(), f"target {rate} {target:g}")
     with left:
         chart(
             draw_cutoffs(rule, rates[rate].to_numpy()),
             "cutoffs",
             TALL,
             label=f"The {rate} at each cutoff",
+            about=about,
         )
     with right:
         figure = draw_breaches(breaches, None if procedure == "crc" else settings["delta"])
-        chart(figure, "breaches", TALL, label="How often each way of choosing breaks the target")
+        chart(figure, "breaches", TALL, label="How often each way of choosing breaks the target", about=about)
     ours = breaches.iloc[1]
     found = (
         f" {procedure.upper()} found a cutoff in {ours['found']:.0%} of them." if ours["found"] < 1 else ""

@@ -8,6 +8,7 @@ from cp4gen._words import counted, round_number, short_number
 from cp4gen.errors import InputError
 from cp4gen.fitters import FITTERS
 from cp4gen.forecasts import Forecasts
+from cp4gen.methods import METHODS
 from cp4gen.methods.cp4gen import NUGGET, CP4Gen, nugget_advice
 from cp4gen.study.fits import names_its_test
 from cp4gen.study.nuggets import nuggets_of
@@ -16,7 +17,7 @@ from cp4gen.study.study import Study
 from cp4gen.ui.shell import live, sources, tuning, units
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets.controls import LINKED, keep_within, menu
-from cp4gen.ui.widgets.text import aside, notice
+from cp4gen.ui.widgets.text import aside, menu_label, notice
 
 AT_RANDOM, IN_TIME, BY_GROUPS = SPLITS = "At random", "In time order", "By whole groups"
 FILE_ORDER, CHOSEN = "(order in the file)", "chosen"
@@ -56,8 +57,9 @@ def sidebar() -> None:
     with heading:
         winner = tuning.winner(study, toggles, folded)
     with middle:
-        k, fitter, alpha = _method_controls(study.members, winner)
-    study = study.replace(k=k, alpha=alpha, fitter=fitter, tuned_for=winner and winner.alpha)
+        method = _own_method(winner)
+        k, fitter, alpha = _method_controls(study.members, winner, method)
+    study = study.replace(method=method, k=k, alpha=alpha, fitter=fitter, tuned_for=winner and winner.alpha)
     study = study.replace(using=winner.using if winner else (), even=tuning.even(toggles))
     with switches:
         tuning.offer_again(study)
@@ -115,7 +117,16 @@ def _study(
     return study
 
 
-def _method_controls(members: int, winner: tuning.Winner | None) -> tuple[int, str, float]:
+def _own_method(winner: tuning.Winner | None) -> str:
+    """There is a menu only if `cp4gen --with` has added to it. Its fitters go with the other fitters."""
+    own = [name for name, spec in METHODS.items() if spec.is_own and "nugget" not in spec.parameters]
+    if not own:
+        return "cp4gen"
+    title = st.selectbox("Method", ["CP4Gen", *own], key="method", disabled=winner is not None, **LINKED)
+    return title if title in own and winner is None else "cp4gen"
+
+
+def _method_controls(members: int, winner: tuning.Winner | None, method: str) -> tuple[int, str, float]:
     most = max(members, 3)  # the slider needs a range, and must hold its default
     if members < most:
         st.session_state.setdefault("k", members)
@@ -127,7 +138,7 @@ def _method_controls(members: int, winner: tuning.Winner | None) -> tuple[int, s
         winner.k if winner else 3,
         key="k",
         on_change=live.refresh,
-        disabled=members == 1,
+        disabled=members == 1 or "k" not in METHODS[method].parameters,
         help=f"A set has at most K pieces. At K = M, here {counted(members, 'member')}, CP4Gen is PCP.",
         **LINKED,
     )
@@ -147,9 +158,9 @@ def _method_controls(members: int, winner: tuning.Winner | None) -> tuple[int, s
         list(FITTERS),
         default="kmeans",
         required=True,
-        format_func=lambda name: FITTERS[name].title,
+        format_func=lambda name: menu_label(FITTERS[name].title),
         key="fitter",
-        disabled=winner is not None,
+        disabled=winner is not None or "fitter" not in METHODS[method].parameters,
         width="stretch",
         help="K-means puts each member in one cluster. EM shares members between clusters.",
         **LINKED,

@@ -7,10 +7,16 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 
 from cp4gen.plots.theme import Figure
+from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import component
 
 # The height of a chart that shares the screen with a row of controls, a sentence and cards.
 TALL = "max(320px, 100vh - 400px)"
+
+
+def caption(*settings: str) -> str:
+    """For a download: the data's name, and then whatever else the chart depends on."""
+    return " · ".join([visitor().dataset.title, *settings])
 
 
 def chart(
@@ -22,17 +28,21 @@ def chart(
     view: Hashable = None,
     scale: float = 1,
     on_click: Callable[[Any, Any], None] | None = None,
+    about: str | None = None,
 ) -> None:
     """`name` is unique on the page, `height` is in pixels or CSS, and `label` is for screen readers.
 
     The viewer's zoom and camera last while `view` stays the same. `scale` enlarges the type, as presenting
-    does. `on_click` gets a clicked point's x, or its `customdata` if it has any, and its y.
+    does. `on_click` gets a clicked point's x, or its `customdata` if it has any, and its y. A download has
+    the label as its title, over `about`: by default the sidebar's data, method and alpha.
     """
+    study = visitor().study
     data = {
         "kind": "chart",
         "figure": to_json_plotly(figure, engine="orjson"),
         "name": name,
         "label": label or name,
+        "caption": about or caption(study.method.name, f"α = {study.alpha:g}"),
         "height": f"{height}px" if isinstance(height, int) else height,
         "view": str(hash(view)),
         "scale": 1.2 * scale if st.session_state.get("present") else scale,

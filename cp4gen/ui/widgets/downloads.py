@@ -11,9 +11,11 @@ from cp4gen.calibration.predictor import Predictor
 from cp4gen.export.prediction import predict
 from cp4gen.export.writing import sets_text
 from cp4gen.forecasts import Forecasts
+from cp4gen.methods.own import holds_code
 from cp4gen.study.study import Study
 
 _TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "py": "text/x-python"}
+_TYPES |= {"tex": "application/x-tex", "geojson": "application/geo+json"}
 
 
 def batches(study: Study) -> dict[str, Forecasts]:
@@ -23,12 +25,19 @@ def batches(study: Study) -> dict[str, Forecasts]:
 
 def offer_predictor(predictor: Predictor, name: str, cases: dict[str, Forecasts]) -> None:
     with st.popover("Download", icon=":material/download:"):
-        button("The calibration", f"{name}-calibration.json", lambda: dumps(predictor))
+        calibration_button("The calibration", f"{name}-calibration.json", predictor)
         for which, data in cases.items():
             for kind in ("csv", "json"):
                 label, file = f"Sets of the {which} cases, {kind.upper()}", f"{name}-sets-{which}.{kind}"
                 button(label, file, partial(_sets, predictor, data, file))
         st.caption("The Export page and `cp4gen predict` apply a saved calibration to other files.")
+
+
+def calibration_button(label: str, name: str, predictor: Predictor, *, primary: bool = False) -> None:
+    if holds_code(predictor.method):
+        st.caption("This method is your own code, which a saved calibration cannot hold.")
+    else:
+        button(label, name, lambda: dumps(predictor), primary=primary)
 
 
 def button(label: str, name: str, make: Callable[[], str], hint: str = "", *, primary: bool = False) -> None:

@@ -69,6 +69,11 @@ def literal(text: object) -> str:
     return f"{fence} {line} {fence}"
 
 
+def menu_label(title: str) -> str:
+    """A method's or fitter's title on a button. Plain ones stay as they are, since links hold them."""
+    return title if re.fullmatch(r"[A-Za-z][A-Za-z0-9 -]*", title) else literal(title)
+
+
 def notice(message: object, kind: Literal["info", "warning", "error"] = "info") -> None:
     """An alert whose text is shown as it is."""
     role = "status" if kind == "info" else "alert"

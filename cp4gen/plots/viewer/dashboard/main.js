@@ -88,6 +88,7 @@ const KINDS = {
     );
     const seen = [data.figure, data.height, data.scale, getComputedStyle(plot).color].join();
     const onClick = data.clicks ? (/** @type {number} */ x, /** @type {number} */ y) => send([x, y]) : null;
+    plot.cpCaption = data.caption;
     if (seen === plot.cpSeen) return;
     Object.assign(plot, { cpSeen: seen, cpSent: { ...data, figure: JSON.parse(data.figure), onClick } });
     plot.dataset.name = data.name;

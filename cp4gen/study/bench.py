@@ -1,0 +1,105 @@
+"""Several methods on several data sets, as one tidy table."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from cp4gen._arrays import as_count, as_share
+from cp4gen.errors import InputError
+from cp4gen.evaluation.compare import MEASURES, Comparison
+from cp4gen.forecasts import Forecasts
+from cp4gen.sets.transforms import units_name
+from cp4gen.study.choosing import Progress
+from cp4gen.study.recipe import Recipe
+from cp4gen.study.repeats import REPEATS
+from cp4gen.study.study import Study
+
+_COLUMNS = [f"{name}{end}" for name in MEASURES for end in ("", "_low", "_high")]
+
+
+def compare(
+    datasets: Mapping[str, Forecasts | Study],
+    methods: Mapping[str, Any] | None = None,
+    alpha: float = 0.1,
+    repeats: int = REPEATS,
+    *,
+    progress: Progress = None,
+) -> pd.DataFrame:
+    """Calibrate and test each method on the same repeated splits of each data set.
+
+    A fifth of the cases tune, two fifths calibrate and two fifths test. The splits run through joblib, so
+    `joblib.parallel_config(backend="dask")` sends them to a cluster.
+
+    Parameters
+    ----------
+    datasets : dict of Forecasts or Study
+        By name. A `Study` brings its own split, transforms and limits. In time order there is one split.
+    methods : dict, optional
+        By name; by default all of the dashboard's. Each is a method, a function from the tuning cases to a
+        method, a name such as "c-pcp", or a `Recipe`. `HDPCP`, `CP2PCP` and `Box` take the level 1 − alpha
+        unless they were given one.
+    alpha : float
+        The share of outcomes that the sets may miss.
+    repeats : int
+        The number of splits, whose seeds count up from 0 or from the study's.
+    progress : callable, optional
+        Called with the share of the work that is done.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `data` and `method`. It has the means over the splits of `coverage`, `slab_coverage`
+        (in the worst slab), `worst_coverage` (in the worst fifth by spread), `volume`, `median_volume`,
+        `complexity` (pieces), `regions` and `empty`, each with a 95% interval from `_low` to `_high`. Then
+        come the median `seconds` to fit and score a case, `alpha`, `splits`, and the volumes' `units`.
+
+    Examples
+    --------
+    >>> import cp4gen
+    >>> methods = {"PCP": cp4gen.PCP(), "K = 3": lambda tuning: cp4gen.CP4Gen(3, scale=tuning.scale())}
+    >>> table = compare({"Arc": cp4gen.generate("arc", 500)}, methods, repeats=3)
+    >>> table[["data", "method", "coverage", "complexity"]].round(1).values.tolist()
+    [['Arc', 'PCP', 0.9, 30.0], ['Arc', 'K = 3', 0.9, 3.0]]
+    """
+    alpha, repeats = as_share(alpha, "alpha"), as_count(repeats, "The number of repeats")
+    if not isinstance(datasets, Mapping) or not datasets:
+        raise InputError('Give the data sets as a dict by name, such as {"taxi": read_sample("taxi")}.')
+    if methods is not None and (not isinstance(methods, Mapping) or not methods):
+        raise InputError('Give the methods as a dict by name, such as {"PCP": PCP()}.')
+    studies = {name: _study(name, data, alpha) for name, data in datasets.items()}
+    tables = []
+    for done, name in enumerate(datasets):
+        study = studies.pop(name)  # so that its fits go when it is done
+        study.progress = progress and (lambda share, done=done: progress((done + share) / len(datasets)))  # type: ignore[misc]
+        recipes = None if methods is None else {str(n): _recipe(study, m) for n, m in methods.items()}
+        try:
+            tables.append(tidy(name, study, study.compare(recipes, 1 if study.recipe.order else repeats)))
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
+    if progress:
+        progress(1)
+    return pd.concat(tables, ignore_index=True)
+
+
+def tidy(name: str, study: Study, comparison: Comparison) -> pd.DataFrame:
+    """One data set's rows of `compare`'s table."""
+    transforms = ("log1p",) if study.data.log_scale else study.parts.space.transforms
+    table = comparison.table()[[*_COLUMNS, "seconds"]].reset_index()
+    table.insert(0, "data", name)
+    splits = [len(each) for each in comparison.splits.values()]
+    return table.assign(alpha=study.alpha, splits=splits, units=units_name(transforms) or "data units")
+
+
+def _study(name: str, data: object, alpha: float) -> Study:
+    if isinstance(data, Study):
+        return data.replace(alpha=alpha)
+    if not isinstance(data, Forecasts):
+        raise InputError(f"Give {name} as Forecasts(ensembles, observations), or as cp4gen.read gives it.")
+    return Study(data, Recipe(alpha=alpha, quick=False))
+
+
+def _recipe(study: Study, method: Any) -> Recipe:
+    if isinstance(method, Recipe):
+        return method.replace(alpha=study.alpha)
+    return study.recipe.replace(method=method, tuned_for=None, even=False)

@@ -68,7 +68,7 @@ def calibrate(file: Path, output: Path, search: bool, **options: Any) -> None:
     if held := tuning_data_in(study.method):
         terminal.say(held)
     if empty := empty_sets(study.nested("calibration").at(predictor.threshold)):
-        remedy = "Lower --alpha." if recipe.even else "Pass --even."
+        remedy = "Lower --alpha." if recipe.even_for else "Pass --even."
         terminal.say(f"Warning: among the calibration cases, {empty} {remedy}")
     row = {"method": study.method.name, "alpha": study.alpha, "cases": len(study.calibration)}
     row["threshold"] = predictor.threshold

@@ -17,7 +17,7 @@ from cp4gen.study.study import Study
 TUNING_SHARE = 0.2
 # Without --recipe the commands do as the library does: they scale nothing, and measure every case.
 _OWN = Recipe(k=None, nugget=NUGGET, scale=False, quick=False)
-_SETTINGS = "method", "k", "fitter", "alpha", "scale", "even", "using", "seed", "order", "groups"
+_SETTINGS = "method", "k", "fitter", "alpha", "scale", "using", "seed", "order", "groups"
 
 
 def recipe_and_data(file: Path, options: dict[str, Any], usual: Recipe = _OWN) -> tuple[Recipe, Forecasts]:
@@ -28,6 +28,8 @@ def recipe_and_data(file: Path, options: dict[str, Any], usual: Recipe = _OWN) -
     settings = {name: typed.pop(name) for name in _SETTINGS if name in typed}
     if "method" in settings:
         settings |= {"fitter": "kmeans", "tuned_for": None}
+    if typed.pop("even", False):
+        settings["even_for"] = settings.get("alpha", recipe.alpha)
     return recipe.replace(**settings), with_outcomes(read_file(file, typed, recipe.reading), recipe)
 
 

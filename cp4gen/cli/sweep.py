@@ -54,7 +54,7 @@ def sweep(file: Path, output: Path | None, ks: str | None, **options: Any) -> No
     with terminal.progress("Sweeping K") as study.progress:
         table = study.sweep(None if ks is None else _parsed(ks, study.members)).assign(scale=scale)
     terminal.show(table, ["k", "coverage", "volume", "median_volume", "complexity"])
-    if not recipe.even and (ks_empty := table.k[table["empty"] > 0].tolist()):
+    if not recipe.even_for and (ks_empty := table.k[table["empty"] > 0].tolist()):
         terminal.say(f"Warning: some sets are empty at K = {', '.join(map(str, ks_empty))}. Pass --even.")
     if output is not None:
         terminal.write(output, csv_text(table))

@@ -44,7 +44,7 @@ def summary_html(study: Study, title: str, figures: Figures) -> str:
 
 
 def family_name(study: Study) -> str:
-    even = ", even" if study.recipe.even else ""
+    even = ", even" if study.recipe.even_for else ""
     if study.recipe.tuned_for:
         return f"Tuned CP4Gen{even}"
     return f"CP4Gen, {fitter_of(study.recipe.fitter).title}, nugget {round_number(study.nugget)}{even}"
@@ -59,7 +59,7 @@ def against_pcp(study: Study, title: str, figures: Figures) -> str:
     pieces = pieces_against(ours["complexity"], theirs["complexity"])
     if is_own(study.recipe):
         return f"{title}: the sets of {study.method.name} {size}, with {pieces}."
-    if study.recipe.tuned_for is None and not study.recipe.even and study.k == study.members:
+    if study.recipe.tuned_for is None and not study.recipe.even_for and study.k == study.members:
         return f"{title}: at K = M = {study.members}, every member is its own cluster, and CP4Gen is PCP."
     whose = "the tuned" if study.recipe.tuned_for else "CP4Gen's"
     return f"{title}: at K = {study.k}, {whose} sets {size}, with {pieces}."

@@ -24,7 +24,7 @@ COVERED_SYMBOL, MISSED_SYMBOL = "diamond", "x"
 _OTHER_COLOURS = {
     "CP4Gen": str(METHODS["cp4gen"].colour),
     "Tuned": "#009e8e",
-    "Even": "#6b4fbb",
+    "Even": "#882255",
     "Oracle": MUTED,
     "Other nugget": "#c2577f",
 }

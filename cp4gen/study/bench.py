@@ -102,4 +102,4 @@ def _study(name: str, data: object, alpha: float) -> Study:
 def _recipe(study: Study, method: Any) -> Recipe:
     if isinstance(method, Recipe):
         return method.replace(alpha=study.alpha)
-    return study.recipe.replace(method=method, tuned_for=None, even=False)
+    return study.recipe.replace(method=method, tuned_for=None, even_for=None)

@@ -45,7 +45,7 @@ def _chosen_nugget(fits: Fits, fitter: str, scaled: bool) -> float:
 
 def method_at(fits: Fits, recipe: Recipe, k: int) -> Method:
     method = at_level(_uneven(fits, recipe, k), recipe.level)
-    return Even(method) if recipe.even else method
+    return Even(method, round(1 - recipe.even_for, 12)) if recipe.even_for else method
 
 
 def _uneven(fits: Fits, recipe: Recipe, k: int) -> Method:

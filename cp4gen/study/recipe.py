@@ -63,8 +63,8 @@ class Recipe:
         Use the family that `tune` finds for this alpha, in place of `method`. With `k=None`, its winner.
     using : sequence of str
         The labels and features that tuning may learn from, as for `tune`.
-    even : bool
-        Wrap the method, tuned or not, in `Even`.
+    even_for : float or None
+        Wrap the method, tuned or not, in `Even` at the level for this alpha.
     corrected : bool
         Apply `correct_bias` to a method that is not tuned.
     transform, lower, upper
@@ -99,7 +99,7 @@ class Recipe:
     scale: bool = True
     tuned_for: float | None = None
     using: Sequence[str] = ()
-    even: bool = False
+    even_for: float | None = None
     corrected: bool = False
     transform: str | Sequence[str | None] | Mapping[str, str | None] | None = None
     lower: float | Sequence[float | None] | Mapping[str, float | None] | None = None
@@ -119,7 +119,7 @@ class Recipe:
             if not isinstance(getattr(self, name), str):
                 vars(self)[name] = checked
         kinds: dict[str, Any] = {"order": str | bool, "groups": str | None, "reading": Mapping}
-        for name in "scale", "even", "corrected", "quick", *kinds:
+        for name in "scale", "corrected", "quick", *kinds:
             if not isinstance(getattr(self, name), kinds.get(name, bool)):
                 raise InputError(f"A recipe's {name} cannot be {getattr(self, name)!r}.")
         tuning, test = (
@@ -134,6 +134,7 @@ class Recipe:
             level=None if self.level is None else as_share(self.level, "The level"),
             tuned_for=None if self.tuned_for is None else as_share(self.tuned_for, "tuned_for"),
             using=as_columns(self.using),
+            even_for=None if self.even_for is None else as_share(self.even_for, "even_for"),
             transform=_by_output(self.transform, lambda each: as_transforms(each)[0]),
             lower=_by_output(self.lower, lambda each: _finite(each, -math.inf)),
             upper=_by_output(self.upper, lambda each: _finite(each, math.inf)),

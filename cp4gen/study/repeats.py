@@ -46,18 +46,17 @@ class _Run(NamedTuple):
 
 def every_method(parts: Parts, recipe: Recipe, tuned_for: float) -> dict[str, Recipe]:
     """The recipe with each method that this data and split allow, by title. One is its own, evened."""
-    even = {EVEN: recipe.replace(k=None if recipe.tuned_for else recipe.k, even=True)}
-    recipe = recipe.replace(even=False)
+    even = {
+        EVEN: recipe.replace(k=None if recipe.tuned_for else recipe.k, even_for=recipe.even_for or tuned_for)
+    }
+    recipe = recipe.replace(even_for=None)
     tuned = {TUNED: recipe.replace(k=None, tuned_for=tuned_for)} if len(parts.tuning) >= LEAST_CASES else {}
-    return (
-        tuned
-        | even
-        | {
-            spec.title: recipe.replace(method=name, fitter="kmeans", tuned_for=None)
-            for name, spec in METHODS.items()
-            if parts.data.ensembles.shape[1] >= spec.least_members
-        }
-    )
+    rivals = {
+        spec.title: recipe.replace(method=name, fitter="kmeans", tuned_for=None)
+        for name, spec in METHODS.items()
+        if parts.data.ensembles.shape[1] >= spec.least_members
+    }
+    return tuned | rivals | even
 
 
 def usual_repeats(parts: Parts) -> int:
@@ -109,9 +108,9 @@ def positions(fits: Fits, number: int) -> tuple[Ints, ...]:
 
 def _essence(recipe: Recipe) -> Recipe:
     """Without the settings that the method ignores, so that changing those refits nothing."""
-    used = ["k", "tuned_for", "using", "even"]
+    used = ["k", "tuned_for", "using", "even_for"]
     if recipe.tuned_for is None:
-        used = ["method", "scale", "corrected", "even", "level"]
+        used = ["method", "scale", "corrected", "even_for", "level"]
         used += [name for name in spec_of(recipe.method).parameters if name != "cases"]
         used += ["alpha"] if "k" in used and recipe.k is None else []
     return Recipe(**{name: getattr(recipe, name) for name in used})

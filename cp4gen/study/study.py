@@ -122,7 +122,7 @@ class Study:
     @cached_property
     def pcp(self) -> "Study":
         """The same study of PCP, neither tuned nor evened."""
-        return self.replace(method="pcp", tuned_for=None, even=False)
+        return self.replace(method="pcp", tuned_for=None, even_for=None)
 
     @property
     def scale(self) -> tuple[float, ...] | None:
@@ -221,7 +221,7 @@ class Study:
             "transforms": ("log1p",) * self.dimensions
             if self.data.log_scale
             else self.parts.space.transforms,
-            "pcp_at": self.members if plain and not (recipe.even or recipe.corrected) else None,
+            "pcp_at": self.members if plain and not (recipe.even_for or recipe.corrected) else None,
         }
         return table
 

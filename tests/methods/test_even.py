@@ -1,11 +1,14 @@
 import dataclasses
 
 import numpy as np
+import pandas as pd
 import pytest
+from click.testing import CliRunner
 from scipy import stats
 
 import cp4gen
 from cp4gen import PCP, Bounded, Box, CP4Gen, CP4GenWarning, Even, Forecasts, InputError, Transformed
+from cp4gen.cli import main
 from cp4gen.evaluation.evenness import spread_groups, worst_by_chance, worst_coverage
 from cp4gen.methods.tuned import Tuned
 from cp4gen.sets import Ellipsoids
@@ -90,3 +93,21 @@ def test_bad_settings_are_refused():
     for arguments in (CP4Gen,), ("pcp",), (PCP(), 1), (PCP(), "0.9"):
         with pytest.raises(InputError):
             Even(*arguments)
+
+
+def test_the_commands_warn_of_empty_sets_and_their_advice_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data = widening(400)
+    pd.DataFrame(data.ensembles[:, :, 0]).add_prefix("y_m").assign(y_obs=data.observations).to_csv(
+        "a.csv", index=False
+    )
+
+    def said(line):
+        result = CliRunner().invoke(main, line.split())
+        assert result.exit_code == 0, result.stderr
+        return result.stderr
+
+    calibrate, predict = "calibrate a.csv -o cal.json -k 1 --alpha 0.2", "predict cal.json a.csv"
+    assert all("--even" in said(line) for line in (calibrate, predict, "sweep a.csv --ks 1 --alpha 0.2"))
+    assert all("empty" not in said(line) for line in (f"{calibrate} --even", predict))
+    assert cp4gen.load("cal.json").method == Even(CP4Gen(1), 0.8)

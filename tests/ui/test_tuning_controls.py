@@ -15,11 +15,11 @@ WIDENING = Forecasts(VALUES[:, 1:], VALUES[:, 0])
 
 @pytest.mark.parametrize("page", [None, "export", "diagnose"])
 def test_empty_sets_are_warned_of_and_the_offer_mends_them(open_app, words, study_of, page):
-    app = open_app(page, uploaded=WIDENING, k=1, nugget="1e-9")
+    app = open_app(page, uploaded=WIDENING, k=1, nugget="1e-9", alpha=0.2)
     assert "sets are empty" in words(app)
     next(button for button in app.button if button.label == "Even the coverage").click().run()
     assert not app.exception and app.toggle("even").value and "for certain" not in words(app)
-    assert isinstance(study_of(app).method, cp4gen.Even) and study_of(app).pcp.method.name == "PCP"
+    assert study_of(app).method.level == 0.8 and study_of(app).pcp.method.name == "PCP"
 
 
 def test_compare_sets_the_worst_fifth_beside_the_volume(open_app, words, study_of, monkeypatch):
@@ -27,7 +27,9 @@ def test_compare_sets_the_worst_fifth_beside_the_volume(open_app, words, study_o
     app = open_app("compare", uploaded=WIDENING, k=1, nugget="1e-9", even="true")
     study = study_of(app)
     fifths = np.array_split(np.argsort(study.test.ensembles.std(axis=(1, 2))), 5)
-    even, plain = (min(s.covered[each].mean() for each in fifths) for s in (study, study.replace(even=False)))
+    even, plain = (
+        min(s.covered[each].mean() for each in fifths) for s in (study, study.replace(even_for=None))
+    )
     table = study.compare().table()["worst_coverage"]
     assert (table["Even"], table["CP4Gen K-means"]) == (even, plain) and plain < even
     assert "Worst fifth" in words(app) and percent(plain) in words(app)

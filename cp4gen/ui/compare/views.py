@@ -77,7 +77,7 @@ def side_by_side(study: Study, rivals: dict[str, Recipe]) -> None:
     sentence = st.container(key="verdict")
     usual = [label for label in (TUNED, _own_label(study), "PCP") if label in rivals]
     usual += [study.recipe.method] if study.recipe.method in rivals else []
-    usual += [EVEN] if study.recipe.even else []
+    usual += [EVEN] if study.recipe.even_for else []
     chosen = st.pills(
         "Methods", list(rivals), selection_mode="multi", default=usual, key="methods", format_func=menu_label,
         label_visibility="collapsed", **LINKED,

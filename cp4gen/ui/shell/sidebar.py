@@ -60,7 +60,7 @@ def sidebar() -> None:
         method = _own_method(winner)
         k, fitter, alpha = _method_controls(study.members, winner, method)
     study = study.replace(method=method, k=k, alpha=alpha, fitter=fitter, tuned_for=winner and winner.alpha)
-    study = study.replace(using=winner.using if winner else (), even=tuning.even(toggles))
+    study = study.replace(using=winner.using if winner else (), even_for=tuning.even_for(toggles, folded))
     with switches:
         tuning.offer_again(study)
     with folded:

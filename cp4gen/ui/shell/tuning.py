@@ -1,4 +1,4 @@
-"""The Tuned switch. A tuned method stays frozen as alpha moves, until the user tunes again."""
+"""The Tuned and Even switches. A tuned method stays frozen as alpha moves, until the user tunes again."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from cp4gen.errors import InputError
 from cp4gen.study.study import Study
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets.controls import LINKED
+from cp4gen.ui.widgets.notices import even_now
 from cp4gen.ui.widgets.text import notice, progress_bar
 
 
@@ -40,12 +41,15 @@ def winner(study: Study, beside: DeltaGenerator, folded: DeltaGenerator) -> Winn
     return found
 
 
-def even(beside: DeltaGenerator) -> bool:
+def even_for(beside: DeltaGenerator, folded: DeltaGenerator) -> float | None:
+    """Draw the Even switch. Its level, too, stays frozen as alpha moves."""
     hint = (
         "Measure each case's score from the level of its own members, so that wide ensembles are covered "
         "as often as narrow ones. The guarantee stays."
     )
-    return beside.toggle("Even", key="even", help=hint, **LINKED)
+    if not beside.toggle("Even", key="even", on_change=even_now, help=hint, **LINKED):
+        return None
+    return round(folded.number_input("Even for α", 0.01, 0.5, 0.1, 0.01, key="even_for", **LINKED), 4)
 
 
 def offer_again(study: Study) -> None:

@@ -39,13 +39,20 @@ def warn_of_empty(study: Study, sets: PredictionSets | None = None) -> None:
     """Of the study's test cases' sets, or of other `sets` by its method. Offers the Even switch."""
     if not (words := empty_sets(study.sets if sets is None else sets)):
         return
-    if study.recipe.even:
+    if (even_for := study.recipe.even_for) == study.alpha:
         notice(f"{words} A lower α makes every set larger.", "warning")
         return
+    reason, offer = "One threshold for all leaves wide ensembles too little.", "Even the coverage"
+    if even_for:
+        reason, offer = f"The coverage was evened for α = {even_for:g}.", f"Even it for α = {study.alpha:g}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        notice(f"{words} One threshold for all leaves wide ensembles too little.", "warning")
-        if st.button("Even the coverage", on_click=st.session_state.update, kwargs={"even": True}):
+        notice(f"{words} {reason}", "warning")
+        if st.button(offer, on_click=even_now, kwargs={"even": True}):
             st.rerun()
+
+
+def even_now(**switches: bool) -> None:
+    st.session_state.update(switches, even_for=st.session_state["alpha"])
 
 
 def warn_of_grave(study: Study) -> None:

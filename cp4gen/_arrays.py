@@ -173,6 +173,14 @@ def case_index(index: Index, n: int) -> slice | NDArray[Any]:
     return index if isinstance(index, slice) else np.atleast_1d(np.arange(n)[index])
 
 
+def largest_usual(sizes: Floats, jump: float) -> float:
+    """The size below the lowest `jump`-fold gap among the largest tenth of those above 0; inf without one."""
+    ordered = np.sort(sizes[sizes > 0])
+    top = ordered[-max(2, len(ordered) // 10 + 1) :]
+    gaps = np.flatnonzero(top[1:] / jump > top[:-1])
+    return float(top[gaps[0]]) if len(gaps) and len(ordered) > 2 else np.inf
+
+
 def spaced(count: int, most: int) -> Ints:
     """All of `count` positions, or `most` of them evenly spaced."""
     return np.arange(count) if count <= most else np.arange(most) * count // most

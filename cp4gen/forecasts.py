@@ -20,6 +20,7 @@ from cp4gen._arrays import (
     case_index,
     complete_members,
     frozen,
+    largest_usual,
 )
 from cp4gen.errors import InputError
 
@@ -157,9 +158,11 @@ class Forecasts:
         return self if known.all() else self[known]
 
     def scale(self) -> Floats:
-        """(d,): each output's root-mean-square spread within an ensemble, or 1 where that is 0."""
-        total, cases = np.zeros(len(self.outputs)), 0
-        step = max(1, 2**20 // self.ensembles.shape[1])
+        """(d,): each output's root-mean-square spread within an ensemble, or 1 where that is 0.
+
+        A few cases whose spread is a thousand times that of any other, as with a fill value, are left out.
+        """
+        parts, step = [np.empty((0, len(self.outputs)))], max(1, 2**20 // self.ensembles.shape[1])
         for start in range(0, len(self), step):
             members = self.ensembles[start : start + step]
             complete = complete_members(members)
@@ -167,9 +170,11 @@ class Forecasts:
             members = np.where(complete[:, :, None], members, np.nan)[varied]
             # Measured from one member, so that equal members have a spread of exactly 0.
             members -= np.nanmin(members, axis=1, keepdims=True)
-            total += np.nanvar(members, axis=1, ddof=1).sum(axis=0)
-            cases += len(members)
-        return np.where(total > 0, np.sqrt(total / max(cases, 1)), 1.0)
+            parts.append(np.nanvar(members, axis=1, ddof=1))
+        variances = np.concatenate(parts)
+        usual = variances <= [largest_usual(column, 1e6) for column in variances.T]
+        total = np.where(usual, variances, 0).sum(axis=0)
+        return np.where(total > 0, np.sqrt(total / np.maximum(usual.sum(axis=0), 1)), 1.0)
 
     def log1p(self) -> "Forecasts":
         """The same cases on the log scale: log(1 + value) of members and outcomes."""
@@ -187,7 +192,12 @@ class Forecasts:
         return self._with(ensembles=np.log1p(self.ensembles), observations=outcomes, log_scale=True)
 
     def split(
-        self, *shares: float, seed: int = 0, order: str | bool = False, groups: str | None = None
+        self,
+        *shares: float,
+        seed: int = 0,
+        order: str | bool = False,
+        groups: str | None = None,
+        gap: int | None = None,
     ) -> tuple["Forecasts", ...]:
         """Divide the cases into parts.
 
@@ -202,13 +212,16 @@ class Forecasts:
             first part. False splits at random.
         groups : str, optional
             A column whose equal values stay in one part.
+        gap : int, optional
+            With an `order`, cut only between different times, and leave out this many times before each
+            cut. By default the cuts follow the shares exactly, so one date can be in two parts.
 
         Returns
         -------
         tuple of Forecasts
             One for each share.
         """
-        parts = split_cases(self, shares, seed=seed, order=order, groups=groups)
+        parts = split_cases(self, shares, seed=seed, order=order, groups=groups, gap=gap)
         return tuple(self[cases] for cases in parts)
 
     def _with(self, **changes: Any) -> "Forecasts":
@@ -252,6 +265,7 @@ def split_cases(
     seed: int = 0,
     order: str | bool = False,
     groups: str | None = None,
+    gap: int | None = None,
 ) -> list[Ints]:
     """The positions of each part's cases, as `Forecasts.split` describes."""
     weights = as_floats(shares, "shares")
@@ -272,7 +286,25 @@ def split_cases(
             group = random.permutation(group.max() + 1)[group]
         cases = cases[np.argsort(group, kind="stable")]
         cuts = _between_groups(cuts, np.bincount(group), weights > 0)
+    elif order and gap is not None and n:
+        times = np.arange(n) if order is True else pd.factorize(column_of(data, order).iloc[cases])[0]
+        return _between_times(cases, times, cuts, weights > 0, as_count(gap, "The gap", least=0))
     return list(np.split(cases, cuts))
+
+
+def _between_times(cases: Ints, times: Ints, cuts: Ints, wanted: np.ndarray, gap: int) -> list[Ints]:
+    """`times` number the cases' distinct times. Each part but the last loses its latest `gap` of them."""
+    count, parts = int(times.max()) + 1, int(wanted.sum())
+    if count >= parts:
+        cuts = _between_groups(cuts, np.bincount(times), wanted)
+    kept = [
+        rows[times[rows] <= times[rows].max(initial=0) - gap] if wanted[j + 1 :].any() else rows
+        for j, rows in enumerate(np.split(np.arange(len(cases)), cuts))
+    ]
+    if count < min(parts, len(cases)) or (gap and sum(len(rows) > 0 for rows in kept) < parts):
+        between = f" with {gap} left out between them" if gap else ""
+        raise InputError(f"There are {count:,} different times, too few to fill {parts} parts{between}.")
+    return [cases[rows] for rows in kept]
 
 
 def time_order(data: Forecasts, column: str | bool) -> Ints:

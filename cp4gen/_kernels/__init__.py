@@ -30,7 +30,10 @@ def vector_callee(function: _Function) -> _Function:
 
 def kernel(function: _Function) -> _Function:
     """Compile an entry point. Arrays reach it contiguous and read-only, so it compiles only once."""
-    compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    try:
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # neither the install nor the home can be written to, so each start compiles anew
+        compiled = numba.njit(**_OPTIONS)(function)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
@@ -49,6 +52,8 @@ def _is_compiled(entry: Callable[..., Any]) -> bool:
     compiled = vars(entry)["compiled"]
     if compiled.signatures:
         return True
+    if compiled.stats.cache_path is None:
+        return False
     edited = Path(compiled.py_func.__code__.co_filename).stat().st_mtime
     indexes = Path(compiled.stats.cache_path).glob(f"*.{entry.__name__}-*.nbi")
     return any(index.stat().st_mtime >= edited for index in indexes)

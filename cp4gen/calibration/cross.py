@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -166,14 +167,22 @@ class CrossPredictor:
     @property
     def guarantee(self) -> Guarantee:
         """What is promised, from how many calibration cases, and assuming what."""
-        n = sum(map(len, self.scores))
-        least = "at least" if len(self.scores) == n else "at least about"
+        sizes = [len(fold) for fold in self.scores]
+        least = "at least" if len(set(sizes)) == 1 else "at least about"
+        term = "1 − 2α" if max(sizes) == 1 else "1 − 2α, less a term for the folds"
         return Guarantee(
             f"A new case's outcome is in its set with probability {least} "
-            f"{100 * max(1 - 2 * self.alpha, 0):.6g}% (1 − 2α), and usually near or above "
+            f"{math.floor(1000 * self.least_coverage + 1e-9) / 10:g}% ({term}), and usually near or above "
             f"{100 * (1 - self.alpha):.6g}%.",
-            n,
+            sum(sizes),
         )
+
+    @property
+    def least_coverage(self) -> float:
+        """The finite-sample bound of Barber, Candès, Ramdas and Tibshirani, for folds of equal size."""
+        n, folds = sum(map(len, self.scores)), len(self.scores)
+        term = min(2 * (1 - 1 / folds) / (n / folds + 1), (1 - folds / n) / (folds + 1))
+        return max(1 - 2 * self.alpha - term, 0.0)
 
     def predict_set(self, X: ArrayLike) -> CrossSets:
         """One set for each row, from members that every fold's generator draws for it.

@@ -12,7 +12,7 @@ from cp4gen.calibration.predictor import Guarantee
 from cp4gen.calibration.risk import RiskControl, control_risk
 from cp4gen.calibration.risk_predictor import certified
 from cp4gen.errors import InputError
-from cp4gen.forecasts import Forecasts, outcomes_of
+from cp4gen.forecasts import Forecasts, outcomes_of, output_index
 from cp4gen.schema import Schema
 
 RATES = {
@@ -39,6 +39,8 @@ def control_warnings(
     rate: str,
     target: float,
     procedure: str | None = None,
+    *,
+    output: str | None = None,
     **settings: Any,
 ) -> "WarningRule":
     """Choose the share of members at which to warn, so that recall or precision is at least `target`.
@@ -56,6 +58,9 @@ def control_warnings(
         The least that the rate should be.
     procedure : {"rcps", "crc", "ltt"}, optional
         Recall takes any, and "rcps" by default. Precision takes only "ltt".
+    output : str, optional
+        Make the promise for this output alone. By default it is for all together, and one output's rate can
+        be far lower.
     **settings
         `delta`, `bound` and `fwer`, as for `control_risk`.
 
@@ -81,12 +86,12 @@ def control_warnings(
     # Risk control wants the safe end last: warning always for recall, and seldom for precision.
     cutoffs = (np.arange(steps, -1, -1) if rate == "recall" else np.arange(1, steps + 1)) / steps
     risk = round(1 - as_share(target, "The target"), 12)
-    losses, counted = _losses(*exceedances(calibration, levels), cutoffs, rate)
-    # The betting bound reads cases in turn, so a sorted file must not decide what it sees first.
-    order, places = np.random.default_rng(0).permutation(len(losses)), np.arange(len(cutoffs))
-    control = control_risk(losses[order], places, risk, procedure, counted=counted[order], **settings)
+    columns = slice(None) if output is None else [output_index(calibration, output)]
+    shares, events = exceedances(calibration, levels)
+    losses, counted = _losses(shares[:, columns], events[:, columns], cutoffs, rate)
+    control = control_risk(losses, np.arange(len(cutoffs)), risk, procedure, counted=counted, **settings)
     schema = Schema.of(calibration)
-    return WarningRule(rate, _as_levels(levels, schema.dimensions), cutoffs, control, schema)
+    return WarningRule(rate, _as_levels(levels, schema.dimensions), cutoffs, control, schema, output)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -105,6 +110,8 @@ class WarningRule:
         Its thresholds are positions in `cutoffs`, and its risk is 1 − the rate.
     schema : object
         The `outputs` and `log_scale` of the calibration, to which new cases are matched.
+    output : str or None
+        The one output that the rule is for, if it is not for all.
 
     Examples
     --------
@@ -120,6 +127,7 @@ class WarningRule:
     cutoffs: Floats = dataclasses.field(repr=False)
     control: RiskControl
     schema: Schema
+    output: str | None = None
 
     @property
     def cutoff(self) -> float | None:
@@ -156,9 +164,15 @@ class WarningRule:
         control = self.control
         if control.guarantee is None:
             return None
-        claim = (
-            f"{self.rate} (the mean {RATES[self.rate]}) is at least {100 * (1 - control.target_risk):.6g}%"
+        which = (
+            f" for {self.output}"
+            if self.output
+            else " for all outputs together"
+            if self.levels.size > 1
+            else ""
         )
+        least = f"{100 * (1 - control.target_risk):.6g}%"
+        claim = f"{self.rate}{which} (the mean {RATES[self.rate]}) is at least {least}"
         return certified(claim, control.procedure, control.delta, control.guarantee.cases)
 
     def predict(self, data: Forecasts) -> Bools:
@@ -172,26 +186,29 @@ class WarningRule:
         Returns
         -------
         array of bool, shape (n, d)
-            The outputs are in the calibration's order.
+            The outputs are in the calibration's order. A rule for one `output` has only that column.
         """
         if self.cutoff is None:
             raise InputError(self.advice)
-        return member_shares(self.schema.align(data), self.levels) >= self.cutoff
+        data = self.schema.align(data)
+        return member_shares(data, self.levels)[:, self._columns(data, None)] >= self.cutoff
 
-    def rates(self, data: Forecasts) -> pd.DataFrame:
+    def rates(self, data: Forecasts, output: str | None = None) -> pd.DataFrame:
         """How every candidate cutoff does on some cases.
 
         Parameters
         ----------
         data : Forecasts
             Every case needs an outcome.
+        output : str, optional
+            Measure this output alone.
 
         Returns
         -------
         DataFrame
             At each `cutoff`, the `recall`, the `precision` and the share `warned` of.
         """
-        shares, events = exceedances(self.schema.align(data), self.levels)
+        shares, events = self._exceedances(data, output)
         table = {"cutoff": self.cutoffs, "warned": (shares[:, :, None] >= self.cutoffs).mean(axis=(0, 1))}
         for rate in RATES:
             losses, counted = _losses(shares, events, self.cutoffs, rate)
@@ -217,7 +234,7 @@ class WarningRule:
             cutoff and that `broke` the target, and the `mean` true rate of those found.
         """
         control, random = self.control, np.random.default_rng(seed)
-        shares, events = exceedances(self.schema.align(data), self.levels)
+        shares, events = self._exceedances(data, None)
         losses, counted = _losses(shares, events, self.cutoffs, self.rate, keep_all=True)
         truth = losses.sum(axis=0) / np.maximum(counted.sum(axis=0), 1)
         risks = np.full((as_count(repeats, "The number of repeats"), 2), np.nan)
@@ -232,6 +249,15 @@ class WarningRule:
         table = pd.DataFrame(risks, columns=["naive", control.procedure])
         broke = (table > control.target_risk + 1e-12).mean()
         return pd.DataFrame({"found": table.notna().mean(), "broke": broke, "mean": 1 - table.mean()})
+
+    def _columns(self, data: Forecasts, output: str | None) -> slice | list[int]:
+        name = output or self.output
+        return slice(None) if name is None else [output_index(data, name)]
+
+    def _exceedances(self, data: Forecasts, output: str | None) -> tuple[Floats, Bools]:
+        data = self.schema.align(data)
+        shares, events = exceedances(data, self.levels)
+        return shares[:, self._columns(data, output)], events[:, self._columns(data, output)]
 
 
 def _losses(

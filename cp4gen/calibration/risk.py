@@ -46,11 +46,12 @@ def control_risk(
         The most that the mean loss should be.
     procedure : {"crc", "rcps", "ltt"}
         "crc" keeps the target on average over calibrations, and the others in 1 − delta of them. Only "ltt"
-        takes a loss that can rise with the threshold.
+        takes a loss that can rise with the threshold. "crc" also needs that no loss at the largest threshold
+        can exceed the target, or else that you give the whole space when nothing is certified.
     delta : float
         For "rcps" and "ltt": the share of calibrations that may break the target.
     bound : {"wsr", "hoeffding", "bernstein"}
-        For "rcps". "wsr" reads the rows in turn, so shuffle sorted ones.
+        For "rcps". "wsr" reads the rows in turn, so they are shuffled for it, always in the same way.
     fwer : {"holm", "bonferroni", "fixed_sequence"}
         For "ltt". The fixed sequence starts at the largest threshold.
     counted : array of bool, shaped like `losses`, optional
@@ -147,7 +148,7 @@ class RiskControl:
         if self.procedure == "crc":
             passed = self._totals + 1 <= float(Fraction(str(self.target_risk)) * (n + 1))
         elif self.bound == "wsr":
-            passed = wsr_test(self.losses, self.delta)(np.full(size, self.target_risk))
+            passed = wsr_test(self._shuffled, self.delta)(np.full(size, self.target_risk))
         else:
             passed = self.upper < self.target_risk
         return frozen(np.logical_and.accumulate(passed[::-1])[::-1])
@@ -159,7 +160,7 @@ class RiskControl:
         if self.procedure == "crc" or not n:
             return frozen(np.asarray((self._totals + 1) / (n + 1)))
         if self.procedure == "rcps":
-            return frozen(np.minimum(BOUNDS[self.bound](self.losses, self.delta), 1))
+            return frozen(np.minimum(BOUNDS[self.bound](self._shuffled, self.delta), 1))
         shared = {"bonferroni": size, "holm": max(size - self.certified.sum(), 1), "fixed_sequence": 1}
         level = self.delta / shared[self.fwer]
         return frozen(
@@ -228,6 +229,11 @@ class RiskControl:
         cases = int(self.counts[self.certified][0])
         settings = loss, self.target_risk, self.procedure, self.delta
         return RiskPredictor(method, self.threshold, *settings, cases, schema)
+
+    @cached_property
+    def _shuffled(self) -> Floats:
+        """The bettor stops at its first success, so in a sorted file it would see only the easy cases."""
+        return np.asarray(self.losses[np.random.default_rng(0).permutation(len(self.losses))])
 
     @cached_property
     def _totals(self) -> Floats:

@@ -22,7 +22,15 @@ _INDEPENDENT = (
 
 
 def risk_guarantee(loss: str, target_risk: float, procedure: str, delta: float, cases: int) -> Guarantee:
-    return certified(f"mean {loss} of new cases is at most {target_risk:g}", procedure, delta, cases)
+    found = certified(f"mean {loss} of new cases is at most {target_risk:g}", procedure, delta, cases)
+    if procedure != "crc":
+        return found
+    # The theorem's own condition. Without it, the lucky calibrations are the only ones that certify.
+    condition = (
+        f"; and if no loss at the largest threshold can exceed {target_risk:g}, or else a calibration that "
+        "certifies no threshold counts as giving the whole space"
+    )
+    return dataclasses.replace(found, assumption=found.assumption + condition)
 
 
 def certified(claim: str, procedure: str, delta: float, cases: int) -> Guarantee:

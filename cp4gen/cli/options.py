@@ -54,6 +54,7 @@ calibrating_options = _together(
     click.option("--even", is_flag=True, help="Cover wide ensembles as often as narrow ones."),
     click.option("--seed", default=0, show_default=True, help="The seed of the random split."),
     click.option("--order", metavar="COLUMN", help="Split in the order of this column of dates or numbers."),
+    click.option("--gap", type=int, help="With --order: cut between times, and leave out so many there."),
     click.option("--groups", metavar="COLUMN", help="Keep cases with the same value here in one part."),
 )
 
@@ -81,7 +82,9 @@ def with_outcomes(data: Forecasts, recipe: Recipe) -> Forecasts:
 
 def warn_of(data: Forecasts, *kinds: str, space: Space | None = None) -> None:
     for found in findings(data, space):
-        remedy = {"code": f" Pass --missing {found.code or 0:.9g}.", "magnitude": " Pass --log-scale."}
+        remedy = {"magnitude": " Pass --log-scale."}
+        if found.code is not None:
+            remedy[found.kind] = f" Pass --missing {found.code!r}.".replace(".0.", ".")
         if len(found.outputs) < len(data.outputs):
             remedy["flat"] = " Keep the others with --outputs."
         if found.kind in kinds:

@@ -16,8 +16,8 @@ from cp4gen.study.study import Study
 
 TUNING_SHARE = 0.2
 # Without --recipe the commands do as the library does: they scale nothing, and measure every case.
-_OWN = Recipe(k=None, nugget=NUGGET, scale=False, quick=False)
-_SETTINGS = "method", "k", "fitter", "alpha", "scale", "using", "seed", "order", "groups"
+_OWN = Recipe(k=None, nugget=NUGGET, scale=False, gap=None, quick=False)
+_SETTINGS = "method", "k", "fitter", "alpha", "scale", "using", "seed", "order", "groups", "gap"
 
 
 def recipe_and_data(file: Path, options: dict[str, Any], usual: Recipe = _OWN) -> tuple[Recipe, Forecasts]:

@@ -49,6 +49,8 @@ class Comparison:
         share of `empty` sets and `seconds`.
     reuse : float
         The share of all the cases that one split calibrates or tests on, whichever is more.
+    redrawn : dict of DataFrame
+        Where the data names its test cases: the first split's measures over bootstrap draws of its cases.
 
     Examples
     --------
@@ -61,6 +63,7 @@ class Comparison:
 
     splits: Mapping[str, pd.DataFrame]
     reuse: float
+    redrawn: Mapping[str, pd.DataFrame] = dataclasses.field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, rows: Mapping[str, Sequence[Mapping[str, float]]], reuse: float) -> "Comparison":
@@ -95,7 +98,9 @@ class Comparison:
                     1 if measure in _SHARES else math.inf,
                 )
                 least = min(1, values.min()) if measure in ("complexity", "regions") else 0
-                low, high = np.clip(mean + self._margin(values) * np.array([-1, 1]), least, most)
+                low, high = np.clip(
+                    mean + self._margin(values, self._again(name, measure)) * np.array([-1, 1]), least, most
+                )
                 row |= {measure: mean, f"{measure}_low": low, f"{measure}_high": high}
             rows[name] = row
         table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
@@ -115,23 +120,33 @@ class Comparison:
         """
         ours, theirs = (self.splits[each]["volume"].to_numpy() for each in (name, other))
         value = float(ours.mean() / theirs.mean())
-        margin = self._margin((ours - value * theirs) / theirs.mean())
+        again = self._again(name, "volume") - value * self._again(other, "volume")
+        margin = self._margin((ours - value * theirs) / theirs.mean(), again / theirs.mean())
         return Ratio(value, float(np.maximum(value - margin, 0)), value + margin)
 
-    def _margin(self, values: Floats) -> float:
+    def _again(self, name: str, measure: str) -> Floats:
+        """NaN for a measure that was not drawn again: it then has no interval."""
+        return np.asarray(self.redrawn[name].get(measure, [math.nan]) if self.redrawn else [], float)
+
+    def _margin(self, values: Floats, again: Floats) -> float:
         """Half a 95% interval for the mean on fresh data.
 
         Splits reuse the same cases, so more of them cannot remove all the noise: this is Nadeau and
-        Bengio's corrected variance.
+        Bengio's corrected variance. Where every split has the same test cases, the splits do not show that
+        noise at all, and the bootstrap values `again` do.
         """
         from scipy.special import stdtrit
 
         count = len(values)
-        if count < 2 or not np.isfinite(values).all():
+        if count < 2 or not np.isfinite([*values, *again]).all():
             return math.nan
         size = float(np.abs(values).max()) or 1.0
+        variance = (values / size).var(ddof=1)
+        if len(again):
+            total = variance / count + (again / size).var(ddof=1)
+            return float(stdtrit(len(again) - 1, 0.975) * size * math.sqrt(total))
         inflation = 1 / count + self.reuse / (1 - self.reuse)
-        return float(stdtrit(count - 1, 0.975) * size * (values / size).std(ddof=1) * math.sqrt(inflation))
+        return float(stdtrit(count - 1, 0.975) * size * math.sqrt(variance * inflation))
 
 
 def pareto_front(pieces: Floats, volumes: Floats) -> np.ndarray:

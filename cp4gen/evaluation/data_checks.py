@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cp4gen._arrays import Floats, complete_members
+from cp4gen._arrays import Floats, complete_members, largest_usual
+from cp4gen._words import counted
 from cp4gen.forecasts import Forecasts
 from cp4gen.methods.space import Space
 
@@ -18,7 +19,7 @@ _FEWEST_CASES = 10
 
 
 class Finding(NamedTuple):
-    """`kind` is code, flat, constant, magnitude, bias, spread or zeros. `code` is a missing-value code."""
+    """`kind` is code, wild, flat, constant, magnitude, bias, spread or zeros. `code` may mean no value."""
 
     kind: str
     outputs: tuple[str, ...]
@@ -31,7 +32,7 @@ def findings(data: Forecasts, space: Space | None = None) -> list[Finding]:
 
     The others are of the data in the working units of `space`.
     """
-    if codes := _codes(data):
+    if codes := _codes(data) or _wild(data):
         return codes
     space = space or Space.of(len(data.outputs))
     data = space.working(data)
@@ -135,6 +136,29 @@ def _summary(members: Floats, outcomes: Floats) -> dict[str, float]:
     }
 
 
+def _wild(data: Forecasts) -> list[Finding]:
+    """Values a thousand times further from the middle than any other, whatever code they may be."""
+    found = []
+    for j, name in enumerate(data.outputs):
+        values = np.column_stack([data.ensembles[:, :, j], _outcomes(data, j)])
+        sample = values.ravel()[:: values.size // 9973 + 1]
+        sample = sample[~np.isnan(sample)]
+        if len(sample) < 20:
+            continue
+        middle = np.median(sample)
+        distances = np.fmax.reduce(np.abs(values - middle), axis=1)
+        if len(wild := np.flatnonzero(distances > largest_usual(distances, 1e3))):
+            row = values[wild[0]]
+            value = float(row[np.nanargmax(np.abs(row - middle))])
+            more = f" So it is in {counted(len(wild) - 1, 'more case')}." if len(wild) > 1 else ""
+            message = (
+                f"Case {wild[0] + 1:,} holds {value:.9g}, over a thousand times further out than the usual "
+                f"values.{more} Read as a number, it can make sets huge."
+            )
+            found.append(Finding("wild", (name,), message, None if data.log_scale else value))
+    return found
+
+
 def _codes(data: Forecasts) -> list[Finding]:
     seen: dict[float, dict[str, int]] = {}
     for j, name in enumerate(data.outputs):
@@ -155,8 +179,22 @@ def _codes(data: Forecasts) -> list[Finding]:
             "code",
             tuple(counts),
             f"{code:.9g} lies far outside the other values (count: {sum(counts.values()):,}), "
-            "so it is likely a code for a missing value. Read as a number, it can make every set huge.",
+            "so it is likely a code for a missing value. Read as a number, it can make every set huge. "
+            f"It is first in case {_first_case(data, code):,}.",
             code,
         )
         for code, counts in seen.items()
     ]
+
+
+def _first_case(data: Forecasts, code: float) -> int:
+    values = np.hstack(
+        [
+            data.ensembles.reshape(len(data), -1),
+            *(_outcomes(data, j)[:, None] for j in range(len(data.outputs))),
+        ]
+    )
+    return (
+        int(np.isclose(np.expm1(values) if data.log_scale else values, code, 1e-6, 0).any(axis=1).argmax())
+        + 1
+    )

@@ -7,6 +7,7 @@ import numpy as np
 
 from cp4gen._arrays import Floats, spaced
 from cp4gen.calibration.ranks import conformal_threshold, coverage_band
+from cp4gen.evaluation.clusters import Clusters
 from cp4gen.sets import NestedSets, PredictionSets
 from cp4gen.sets.level_sets import LevelSets
 
@@ -25,11 +26,14 @@ class ScoredSplit:
     test_scores: Floats
     nested: NestedSets
     dimensions: int
+    clusters: Clusters | None = None
 
     def measure(self, alpha: float) -> dict[str, float]:
         """Coverage with its expected band, volume and complexity. Nothing is fitted."""
         threshold = conformal_threshold(self.calibration_scores, alpha)
         low, high = coverage_band(len(self.calibration_scores), len(self.test_scores), alpha)
+        if self.clusters is not None:
+            low, high = self.clusters.bands(self.calibration_scores, self.test_scores, [alpha])[0].tolist()
         return {
             "coverage": int(np.count_nonzero(self.test_scores <= threshold)) / len(self.test_scores),
             **summarise(self.nested.at(threshold), self.dimensions),

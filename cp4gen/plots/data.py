@@ -13,7 +13,13 @@ from cp4gen.plots.theme import Figure, Trace
 from cp4gen.plots.units import output_axis
 from cp4gen.sets.transforms import Transforms, to_working
 
-PART_COLOURS = {"tuning": "#b565c2", "calibration": "#22aeb5", "test": "#4f63c8", "to predict": theme.MUTED}
+PART_COLOURS = {
+    "tuning": "#b565c2",
+    "calibration": "#22aeb5",
+    "test": "#4f63c8",
+    "to predict": theme.MUTED,
+    "left out": "#d9a441",
+}
 _GAP, _VALUES = 0.06, ["low", "mean", "high", "outcome"]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import (
+    Bools,
     Floats,
     Index,
     Ints,
@@ -16,6 +17,7 @@ from cp4gen._arrays import (
     check_one_output,
     frozen,
 )
+from cp4gen.sets.ends import exact_ends
 from cp4gen.sets.limits import clipped, limited, tightest
 from cp4gen.sets.protocols import Volumes
 from cp4gen.sets.thresholded import Thresholded
@@ -165,8 +167,19 @@ class BoxSets(Thresholded[Boxes]):
 
     def bounds(self) -> Floats:
         """(n, d, 2): each output's lowest and highest value in the set; NaN for an empty set."""
-        margin = self.thresholds[:, None] * self.nested.units
-        ends = np.stack([self.nested.low - margin, self.nested.high + margin], axis=-1)
+        nested, margin = self.nested, self.thresholds[:, None] * self.nested.units
+        edges, ends = (
+            np.stack([nested.low, nested.high], -1),
+            np.stack([nested.low - margin, nested.high + margin], -1),
+        )
+        case, output, side = np.indices(ends.shape).reshape(3, -1)
+        sides = 2.0 * side - 1
+
+        def holds(which: Ints, points: Floats) -> Bools:
+            beyond = sides[which] * (points - edges.ravel()[which])
+            return np.asarray(beyond / nested.units[output[which]] <= self.thresholds[case[which]])
+
+        ends = exact_ends(ends.ravel(), sides, holds, -sides * np.inf).reshape(ends.shape)
         return np.where(self.complexity()[:, None, None], clipped(ends, self.nested.limits), np.nan)
 
     def intervals(self) -> list[Floats]:

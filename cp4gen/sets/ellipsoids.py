@@ -17,11 +17,13 @@ from cp4gen._arrays import (
     as_positive,
     as_thresholds,
     case_index,
+    check_one_output,
     frozen,
 )
 from cp4gen._kernels.scoring import lowest_score
 from cp4gen._parallel import map_cases
 from cp4gen.sets import volume as measure
+from cp4gen.sets.ends import exact_ends, merged
 from cp4gen.sets.limits import allowed, clipped, limited, remains, tightest
 from cp4gen.sets.protocols import Volumes
 from cp4gen.sets.regions import union_regions
@@ -274,8 +276,7 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
 
     def bounds(self) -> Floats:
         """(n, d, 2): each output's lowest and highest value in the set; NaN for an empty set."""
-        reach = self.radii[:, :, None] * np.linalg.norm(self.nested.factors, axis=-1)
-        low, high = self.centres - reach, self.centres + reach
+        low, high = np.moveaxis(self._ends(outermost=True), -1, 0)
         if (limits := self.nested.limits) is not None:
             cut = np.isfinite(self.radii) & ~(allowed(low, limits) & allowed(high, limits))
             low[cut], high[cut] = np.moveaxis(self._remains(self.radii, cut, limits), -1, 0)
@@ -283,15 +284,41 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
 
     def intervals(self) -> list[Floats]:
         """For one output: each case's disjoint intervals, as an array (count, 2) of ends in order."""
-        merged, counts, _ = measure.merged_intervals(self._pieces)
-        return [
-            self._everything if whole else rows[:count]
-            for rows, count, whole in zip(merged, counts, self._unbounded, strict=True)
-        ]
+        rows, counts = self._merged()
+        return np.split(rows, np.cumsum(counts)[:-1]) if len(self) else []
 
     def interval_count(self) -> Ints:
         """(n,): for one output, the number of disjoint intervals."""
-        return np.where(self._unbounded, 1, measure.merged_intervals(self._pieces)[1])
+        return self._merged()[1]
+
+    def _merged(self) -> tuple[Floats, Ints]:
+        check_one_output(self.centres.shape[2])
+        return merged(clipped(self._ends(outermost=False), self.nested.limits)[:, :, 0])
+
+    def _ends(self, *, outermost: bool) -> Floats:
+        """(n, K, d, 2): each piece's range. Those that can end a set, or an interval, are exact."""
+        nested, sides = self.nested, np.array([-1.0, 1.0])
+        widths = np.broadcast_to(np.linalg.norm(nested.factors, axis=-1), self.centres.shape)
+        reach = (self.radii[:, :, None] * widths)[..., None]
+        ends = self.centres[..., None] + reach * sides
+        if self.centres.shape[2] > 1 and nested.tail not in (GAUSSIAN, DISTANCE):
+            return np.asarray(ends)  # this score depends on the number of outputs, so one alone has no end
+        chosen = np.isfinite(ends)
+        if outermost:
+            with np.errstate(invalid="ignore"):
+                gaps = np.fmax.reduce(ends * sides, axis=1, keepdims=True) - ends * sides
+                chosen &= gaps <= 1e-9 * (np.abs(ends) + reach)
+        case, slot, output, side = np.nonzero(chosen)
+        centres, factors = self.centres[case, slot, output], widths[case, slot, output]
+        offsets, thresholds = nested.offsets[case, slot], self.thresholds[case]
+
+        def holds(which: Ints, points: Floats) -> Bools:
+            piece = centres[which, None, None], factors[which, None, None, None], offsets[which, None]
+            scores = lowest_score(*piece, float(nested.tail), points[:, None, None])
+            return np.asarray(scores[:, 0] <= thresholds[which])
+
+        ends[chosen] = exact_ends(ends[chosen], sides[side], holds, centres)
+        return np.asarray(ends)
 
     @cached_property
     def _unbounded(self) -> Bools:

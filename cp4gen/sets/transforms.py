@@ -2,13 +2,14 @@
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Floats, Index, Ints, as_outcomes, as_points, as_thresholds, frozen
+from cp4gen._arrays import Bools, Floats, Index, Ints, as_outcomes, as_points, as_thresholds, frozen
+from cp4gen.sets.ends import exact_ends
 from cp4gen.sets.limits import allowed, clipped, tightest
 from cp4gen.sets.protocols import NestedSets, PredictionSets, Volumes
 from cp4gen.sets.thresholded import Thresholded
@@ -184,7 +185,9 @@ class TransformedSets(Thresholded[TransformedFit]):
 
     def intervals(self) -> list[Floats]:
         """For one output: each case's disjoint intervals, as an array (count, 2) in the data's units."""
-        return [self._in_data_units(rows[:, None])[:, 0] for rows in self.working.intervals()]
+        working = self.working.intervals()
+        rows = self._in_data_units(np.concatenate([np.empty((0, 2)), *working])[:, None])[:, 0]
+        return np.split(rows, np.cumsum([len(each) for each in working])[:-1]) if working else []
 
     def interval_count(self) -> Ints:
         """(n,): for one output, the number of disjoint intervals."""
@@ -194,7 +197,21 @@ class TransformedSets(Thresholded[TransformedFit]):
         transforms, limits = self.nested.transforms, self.nested.limits
         # There and back through a transform, a limit of 58 would become 57.99999999999999.
         at_limit = ends == to_working(limits, transforms, 0)
-        return np.where(at_limit, limits, clipped(to_data(ends, transforms, -2), limits))
+        plain, sides = to_data(ends, transforms, -2), np.broadcast_to([-1.0, 1.0], ends.shape)
+        for j, name in enumerate(transforms):
+            free = ~at_limit[:, j] & (limits[j, 0] < plain[:, j]) & (plain[:, j] < limits[j, 1])
+            if name is not None:
+                holds = partial(_within, name, ends[:, j][free], sides[:, j][free])
+                plain[:, j][free] = exact_ends(
+                    plain[:, j][free], sides[:, j][free], holds, -sides[:, j][free] * np.inf
+                )
+        return np.where(at_limit, limits, clipped(plain, limits))
+
+
+def _within(transform: str, ends: Floats, sides: Floats, which: Ints, points: Floats) -> Bools:
+    return np.asarray(
+        sides[which] * to_working(points[:, None], [transform])[:, 0] <= sides[which] * ends[which]
+    )
 
 
 def in_working_units(nested: NestedSets, d: int) -> tuple[NestedSets, Transforms]:

@@ -5,15 +5,16 @@ import dataclasses
 import numpy as np
 import pandas as pd
 
-from cp4gen._arrays import Bools, Ints
+from cp4gen._arrays import Bools, Floats, Ints
 from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.diagnostics.cumulative import Differences
 from cp4gen.evaluation.diagnostics.exchangeability import Exchangeability
+from cp4gen.evaluation.diagnostics.shift import Shift
 from cp4gen.evaluation.diagnostics.strata import periods
 from cp4gen.forecasts import time_order
 from cp4gen.methods.cp4gen import NUGGET
 from cp4gen.study.choosing import method_at
-from cp4gen.study.fits import Fits
+from cp4gen.study.fits import Fits, names_its_test
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.store import kept
 
@@ -37,6 +38,9 @@ class Drift:
         The running sum of covered less expected, over the test cases in order.
     periods : DataFrame
         `coverage_by` consecutive periods of the test cases.
+    shifts : dict of Shift
+        The test cases against the calibration's, by the same scores and at the same level. A random split
+        has none.
 
     Examples
     --------
@@ -49,30 +53,74 @@ class Drift:
     checks: dict[str, Exchangeability]
     differences: Differences
     periods: pd.DataFrame = dataclasses.field(repr=False)
+    shifts: dict[str, Shift] = dataclasses.field(default_factory=dict)
 
     @property
     def fired(self) -> bool:
-        """Whether either bet shows that the order matters."""
-        return any(check.fired for check in self.checks.values())
+        """Whether a bet shows that the order matters, or the test cases are unlike the calibration's."""
+        return any(check.fired for found in (self.checks, self.shifts) for check in found.values())
 
 
 def drift_of(fits: Fits, order: Order, scaled: bool, covered: Bools, alpha: float) -> Drift:
     n, cases = len(fits.parts.calibration), _sequence(fits, order)
+    tested, clusters = cases[cases >= n] - n, fits.parts.clusters
     return Drift(
         checks(fits, order, scaled),
-        diagnostics.coverage_differences(covered[cases[cases >= n] - n], alpha, n),
-        diagnostics.coverage_by(covered, _periods(fits, order), alpha, n),
+        diagnostics.coverage_differences(
+            covered[tested], alpha, n, clusters=clusters and clusters.test[tested]
+        ),
+        diagnostics.coverage_by(
+            covered, _periods(fits, order), alpha, n, clusters=clusters and clusters.test
+        ),
+        shifts(fits, scaled),
     )
+
+
+def is_random(fits: Fits) -> bool:
+    splitting = fits.parts.splitting
+    return not (splitting.order or splitting.groups or names_its_test(fits))
 
 
 @kept
 def checks(fits: Fits, order: Order, scaled: bool) -> dict[str, Exchangeability]:
-    found = {}
-    for title, name in _SCORES.items():
-        method = method_at(fits, Recipe(method=name, nugget=NUGGET, scale=scaled), 1)
-        scores = np.concatenate([fits.fit(method, "calibration").scores, fits.fit(method, "test").scores])
-        found[title] = diagnostics.check_exchangeability(scores[_sequence(fits, order)], LEVEL / len(_SCORES))
+    found, sequence, clusters = {}, _sequence(fits, order), fits.parts.clusters
+    for title, parts in _scores(fits, scaled).items():
+        scores, places = np.concatenate(parts)[sequence], np.arange(len(sequence))
+        if clusters is not None:
+            # One bet for each run of a group's cases, which would otherwise win on their likeness alone.
+            group = clusters.joined[sequence]
+            if order is False:
+                group = pd.factorize(group)[0]
+                scores, group = scores[np.argsort(group, kind="stable")], np.sort(group)
+            places = np.flatnonzero(np.diff(group, append=-1))
+            scores = _middles(scores, np.searchsorted(places, np.arange(len(group))))
+        check = diagnostics.check_exchangeability(scores, LEVEL / len(_SCORES))
+        found[title] = Exchangeability(check.path.assign(case=places[check.path["case"]]), check.level)
     return found
+
+
+@kept
+def shifts(fits: Fits, scaled: bool) -> dict[str, Shift]:
+    found, clusters = {}, fits.parts.clusters
+    for title, (known, new) in {} if is_random(fits) else _scores(fits, scaled).items():
+        if clusters is not None:
+            known, new = _middles(known, clusters.calibration), _middles(new, clusters.test)
+        found[title] = diagnostics.check_shift(known, new, LEVEL / len(_SCORES))
+    return found
+
+
+def _scores(fits: Fits, scaled: bool) -> dict[str, tuple[Floats, Floats]]:
+    methods = {
+        title: method_at(fits, Recipe(method=name, nugget=NUGGET, scale=scaled), 1)
+        for title, name in _SCORES.items()
+    }
+    return {
+        title: (fits.fit(m, "calibration").scores, fits.fit(m, "test").scores) for title, m in methods.items()
+    }
+
+
+def _middles(scores: Floats, group: Ints) -> Floats:
+    return np.asarray(pd.Series(scores).groupby(group).median())
 
 
 @kept

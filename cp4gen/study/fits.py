@@ -9,9 +9,10 @@ import numpy as np
 
 from cp4gen._arrays import Floats, Ints, spaced
 from cp4gen._parallel import clock
+from cp4gen.evaluation.clusters import Clusters
 from cp4gen.evaluation.noise import VolumeNoise
 from cp4gen.evaluation.scored_split import ScoredSplit
-from cp4gen.forecasts import Forecasts, has_outcome, outcomes_of
+from cp4gen.forecasts import Forecasts, column_of, has_outcome, outcomes_of
 from cp4gen.methods import correct_bias
 from cp4gen.methods.space import Space
 from cp4gen.sets import Method, NestedSets
@@ -56,6 +57,15 @@ class Parts:
     @property
     def key(self) -> Hashable:
         return self.data.digest, self.splitting, self.space
+
+    @cached_property
+    def clusters(self) -> Clusters | None:
+        """The calibration and test cases' groups, after a split by whole groups."""
+        if self.splitting.groups is None or not self.can_calibrate:
+            return None
+        return Clusters.of(
+            *(column_of(part, self.splitting.groups) for part in (self.calibration, self.test))
+        )
 
     @property
     def can_calibrate(self) -> bool:
@@ -114,7 +124,8 @@ class Fits:
         last = fit(method, part, shortcuts=shortcuts)
         first = last if part == "tuning" else fit(method, "calibration", shortcuts=shortcuts)
         nested = last.nested if whole else last.nested[cases]
-        return ScoredSplit(first.scores, last.scores, nested, len(self.parts.scale))
+        clusters = self.parts.clusters if part == "test" else None
+        return ScoredSplit(first.scores, last.scores, nested, len(self.parts.scale), clusters)
 
     @kept
     def measure(

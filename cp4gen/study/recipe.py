@@ -71,8 +71,8 @@ class Recipe:
         As for `Transformed` and `Bounded`, or a dict by output's name.
     tuning, test : float
         The shares of the cases that tune and test. The rest calibrate.
-    seed, order, groups
-        As for `Forecasts.split`.
+    seed, order, groups, gap
+        As for `Forecasts.split`, but by default a time is never in two parts.
     quick : bool
         On large data, average volumes over at most 2,000 test cases and sweep fewer values of K.
     reading : dict
@@ -109,6 +109,7 @@ class Recipe:
     seed: int = 0
     order: str | bool = False
     groups: str | None = None
+    gap: int | None = 0
     quick: bool = True
     reading: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
@@ -141,6 +142,7 @@ class Recipe:
             tuning=tuning,
             test=test,
             seed=as_count(self.seed, "The seed", least=0),
+            gap=None if self.gap is None else as_count(self.gap, "The gap", least=0),
             reading=_Frozen(json.loads(json.dumps(dict(self.reading), default=str))),
         )
         if self.method == "cp4gen-em":
@@ -230,7 +232,7 @@ class Recipe:
 
 
 def splitting_of(recipe: Recipe) -> Splitting:
-    return Splitting(recipe.tuning, recipe.test, recipe.seed, recipe.order, recipe.groups)
+    return Splitting(recipe.tuning, recipe.test, recipe.seed, recipe.order, recipe.groups, gap=recipe.gap)
 
 
 def space_of(recipe: Recipe, outputs: Sequence[str]) -> Space:

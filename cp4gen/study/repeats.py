@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from cp4gen._arrays import Ints, spaced
 from cp4gen._parallel import run_all, workers
@@ -23,14 +24,14 @@ from cp4gen.methods.levelled import at_level, follows_alpha, level_for
 from cp4gen.sets import Method
 from cp4gen.sets.level_sets import is_searched
 from cp4gen.study.choosing import Progress, chosen_k, method_at
-from cp4gen.study.fits import Fits, Parts
+from cp4gen.study.fits import Fits, Parts, names_its_test
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.splitting import Splitting
 from cp4gen.study.store import BoundedStore, is_kept, kept
 from cp4gen.tuning.search import LEAST_CASES
 
 TUNED, EVEN = "Tuned", "Even"
-REPEATS, _MANY_MEMBERS = 10, 200
+REPEATS, _MANY_MEMBERS, _REDRAWS = 10, 200, 20
 # A quick study compares large data on a sample of its cases: at most this many, fewer where a case is large.
 _MOST_CASES, _LEAST_CASES, _MOST_VALUES = 3000, 300, 600_000
 # It averages volumes over this many test cases a split, or fewer where members are many.
@@ -87,7 +88,12 @@ def compare(
         splits |= zip(wave, run_all(_split, [jobs[n] for n in wave], math.inf), strict=True)
     rows = {name: [splits[n][i] for n in range(repeats)] for i, name in enumerate(entries)}
     sizes = [len(cases) for cases in positions(fits, 0)]
-    return Comparison.of(rows, max(sizes[1:]) / sum(sizes))
+    found = Comparison.of(rows, max(sizes[1:]) / sum(sizes))
+    if repeats == 1 or not names_its_test(fits):
+        return found
+    return dataclasses.replace(
+        found, redrawn={name: _redrawn(fits, each, alpha) for name, each in entries.items()}
+    )
 
 
 def oracle_volume(fits: Fits, generator: str | None, alpha: float) -> float | None:
@@ -141,11 +147,7 @@ def _fits_of(fits: Fits, number: int) -> Fits:
 def _row(
     fits: Fits, entry: Recipe | str, number: int, alpha: float, *, within: Callable[[], Fits]
 ) -> dict[str, float]:
-    if isinstance(entry, str):
-        scored, seconds = _oracle(fits, entry, number)
-    else:
-        follows = follows_alpha(_method(fits, entry, number, within=within))
-        scored, seconds = _run(fits, entry, number, level_for(alpha) if follows else None, within=within)
+    scored, seconds = _run_at(fits, entry, number, alpha, within)
     covered = scored.test_scores <= conformal_threshold(scored.calibration_scores, alpha)
     slabs = _slabs(fits, number)
     measured = scored.measure(alpha) | {
@@ -153,6 +155,30 @@ def _row(
         "slab_coverage": slabs.coverage(covered) if slabs else math.nan,
     }
     return {name: measured.get(name, math.nan) for name in MEASURES} | {"seconds": seconds}
+
+
+def _run_at(fits: Fits, entry: Recipe | str, number: int, alpha: float, within: Callable[[], Fits]) -> _Run:
+    if isinstance(entry, str):
+        return _oracle(fits, entry, number)
+    follows = follows_alpha(_method(fits, entry, number, within=within))
+    return _run(fits, entry, number, level_for(alpha) if follows else None, within=within)
+
+
+@kept
+def _redrawn(fits: Fits, entry: Recipe | str, alpha: float) -> pd.DataFrame:
+    """The first split's measures, with its calibration and test cases drawn again. All methods draw alike."""
+    scored = _run_at(fits, entry, 0, alpha, functools.cache(lambda: _fits_of(fits, 0))).scored
+    if not isinstance(scored, ScoredSplit):
+        return pd.DataFrame()
+    rows, sizes = [], (len(scored.calibration_scores), len(scored.test_scores), len(scored.nested))
+    for draw in range(_REDRAWS):
+        random = np.random.default_rng(draw)
+        first, second, measured = (random.integers(size, size=size) for size in sizes)
+        known, new = scored.calibration_scores[first], scored.test_scores[second]
+        worst = worst_coverage(new <= conformal_threshold(known, alpha), _groups(fits, 0)[second])
+        row = ScoredSplit(known, new, scored.nested[measured], scored.dimensions).measure(alpha)
+        rows.append(row | {"worst_coverage": worst})
+    return pd.DataFrame(rows)
 
 
 @kept

@@ -21,6 +21,7 @@ class Splitting:
     order: str | bool = False
     groups: str | None = None
     kept: float = 1.0
+    gap: int | None = None
 
     def shares(self, data: Forecasts) -> tuple[float, ...]:
         """What to pass to `Forecasts.split`: two shares where the data names its own test cases."""
@@ -33,7 +34,7 @@ class Splitting:
         """Where each part's cases are in `data`."""
         test, shares = given_test(data), self.shares(data)
         pool = data if test is None else data[~test]
-        parts = split_cases(pool, shares, seed=self.seed, order=self.order, groups=self.groups)
+        parts = split_cases(pool, shares, seed=self.seed, order=self.order, groups=self.groups, gap=self.gap)
         if test is not None:
             parts = [*(np.flatnonzero(~test)[cases] for cases in parts), np.flatnonzero(test)]
         return tuple(cases[spaced(len(cases), max(2, round(self.kept * len(cases))))] for cases in parts)

@@ -8,6 +8,7 @@ from functools import partial
 
 from cp4gen._parallel import run_all
 from cp4gen.evaluation.sweep import k_grid, waves
+from cp4gen.fitters import FITTERS
 from cp4gen.methods.cp4gen import CP4Gen, Series, warn_if_nugget_dominates
 from cp4gen.methods.wrapping import core_of
 from cp4gen.sets import Method
@@ -15,16 +16,39 @@ from cp4gen.study.fits import Fits, Part
 from cp4gen.study.store import is_kept, kept
 
 Row = dict[str, float]
-MOST_KS = 30
+MOST_KS, _FEWEST_CASES = 30, 100
 _FULL_GRID, _COARSE_GRID, _LARGE_VALUES = 60, 16, 1_500_000
 
 
 def ks_of(fits: Fits) -> list[int]:
     """Every K, or a coarser grid where the members are many or the data is large."""
-    n, members, d = fits.parts.observed.ensembles.shape
-    if fits.quick and n * members * d * d > _LARGE_VALUES:
+    return _ks(*fits.parts.observed.ensembles.shape, quick=fits.quick)
+
+
+def _ks(n: int, members: int, d: int, *, quick: bool) -> list[int]:
+    if quick and n * members * d * d > _LARGE_VALUES:
         return k_grid(members, _COARSE_GRID)
-    return k_grid(members, _FULL_GRID if fits.quick and members <= _FULL_GRID else MOST_KS)
+    return k_grid(members, _FULL_GRID if quick and members <= _FULL_GRID else MOST_KS)
+
+
+def affordable(cases: int, members: int, d: int, fitter: str, seconds: float) -> tuple[int, int]:
+    """The most cases and members whose quick sweep should take that much CPU time. Cases give way first.
+
+    >>> affordable(1000, 30, 2, "em", 30), affordable(3750, 2000, 2, "em", 30)
+    ((1000, 30), (100, 500))
+    """
+
+    def cost(n: int, size: int) -> float:
+        return (
+            FITTERS[fitter].seconds * n * size * d * sum(k for k in _ks(n, size, d, quick=True) if k < size)
+        )
+
+    while cost(cases, members) > seconds:
+        if cases > _FEWEST_CASES:
+            cases = max(_FEWEST_CASES, cases * 4 // 5 // 10 * 10)
+        else:
+            members //= 2
+    return cases, members
 
 
 def sweep(

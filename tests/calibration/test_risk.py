@@ -50,7 +50,8 @@ def test_wsr_is_the_root_of_the_wealth_equation():
         return best - 10
 
     control = control_risk(losses, GRID, 0.2, "rcps")
-    expected = [brentq(excess, 0, 1, args=(losses[:, j],)) for j in (15, 30, 40)]
+    shuffled = losses[np.random.default_rng(0).permutation(80)]
+    expected = [brentq(excess, 0, 1, args=(shuffled[:, j],)) for j in (15, 30, 40)]
     np.testing.assert_allclose(control.upper[[15, 30, 40]], expected, atol=1e-6)
     assert list(control.certified) == list(control.upper < 0.2)
 

@@ -29,7 +29,7 @@ def test_ready_made_ensembles_get_a_reason(open_app, words):
 @pytest.mark.parametrize("data", ["Moons (1-d)", "Arc (2-d)", "Helix (3-d)"])
 def test_both_procedures_share_their_rows_and_alpha_refits_nothing(open_app, words, fits, data):
     app = open_app("compare", data=data, rows=50, **LINK)
-    assert "1 − 2α = 80%" in words(app)
+    assert "promise 65%" in words(app)
     assert "whole space. CV+ has 50" in words(app.slider("alpha").set_value(0.02).run())
     assert not app.slider("alpha").set_value(0.01).run().exception
     assert fits == [25] + [40] * 5

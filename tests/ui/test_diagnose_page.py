@@ -42,7 +42,7 @@ def test_a_short_group_is_found_and_the_remedy_mends_it(open_app, words):
     predictor = procedure.conformalize(calibration, features=cp4gen.FeatureMap("groups", "site"))
     mended = predictor.predict_set(test).contains(test.observations)[test.labels["site"] != "a"].mean()
     assert mended > 0.85
-    assert f"to {percent(mended)}" in words(open_app("diagnose", data, check="Remedy", given="site"))
+    assert f"{percent(mended)}" in words(open_app("diagnose", data, check="Remedy", given="site"))
 
 
 def test_rain_opens_on_wet_against_dry(open_app, words):
@@ -61,7 +61,7 @@ def test_small_groups_get_the_whole_space_with_a_reason(open_app, words):
 def test_the_remedy_leaves_out_a_feature_with_gaps(open_app, words):
     data = season(0, 100)
     gappy = Forecasts(data.ensembles, data.observations, features=[np.nan, *range(99)])
-    assert "coverage goes from" in words(open_app("diagnose", gappy, check="Remedy"))
+    assert "the worst group, " in words(open_app("diagnose", gappy, check="Remedy"))
 
 
 def test_explore_warns_of_drift_once_for_any_k_and_alpha(open_app, words, monkeypatch):

@@ -12,14 +12,17 @@ Examples
 from cp4gen.evaluation.diagnostics.cumulative import Differences, coverage_differences, exceedance_differences
 from cp4gen.evaluation.diagnostics.exchangeability import Exchangeability, check_exchangeability
 from cp4gen.evaluation.diagnostics.marginal import coverage_curve, coverage_over_splits
+from cp4gen.evaluation.diagnostics.shift import Shift, check_shift
 from cp4gen.evaluation.diagnostics.slab import Slab, worst_slab
 from cp4gen.evaluation.diagnostics.strata import coverage_by
 
 __all__ = [
     "Differences",
     "Exchangeability",
+    "Shift",
     "Slab",
     "check_exchangeability",
+    "check_shift",
     "coverage_by",
     "coverage_curve",
     "coverage_differences",

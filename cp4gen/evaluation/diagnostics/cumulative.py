@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from cp4gen._arrays import Bools, Floats, as_count, as_share, complete_members
 from cp4gen.calibration.events import exceedances
 from cp4gen.calibration.ranks import conformal_rank
-from cp4gen.evaluation.diagnostics.inputs import as_verdicts
+from cp4gen.evaluation.clusters import design_effects
+from cp4gen.evaluation.diagnostics.inputs import as_clusters, as_verdicts
 from cp4gen.forecasts import Forecasts, output_index
 
 TESTS = ("Kolmogorov–Smirnov", "Kuiper", "Spiegelhalter")
@@ -51,7 +52,9 @@ class Differences:
     perfect_p_value: float | None = None
 
 
-def coverage_differences(covered: ArrayLike, alpha: float, calibration_cases: int) -> Differences:
+def coverage_differences(
+    covered: ArrayLike, alpha: float, calibration_cases: int, *, clusters: ArrayLike | None = None
+) -> Differences:
     """The running sum of covered less expected: a falling stretch is one of misses.
 
     Parameters
@@ -62,6 +65,8 @@ def coverage_differences(covered: ArrayLike, alpha: float, calibration_cases: in
         That of the calibration.
     calibration_cases : int
         Their number, so that the tests allow for the luck of the one threshold.
+    clusters : array of shape (n,), optional
+        After a split by whole groups, each test case's. Cases that are alike within one then count for less.
 
     Returns
     -------
@@ -79,7 +84,10 @@ def coverage_differences(covered: ArrayLike, alpha: float, calibration_cases: in
     # MAPIE sorts by chance, so a slight ramp keeps the order.
     ramp = np.linspace(-1, 1, m) * min(1e-7 * m, (1 - level) / 1000, level / 1000)
     # All test cases share one threshold and its luck. Without this, the tests would fire far too often.
-    return _differences(verdicts, level + ramp * (m > 1), math.sqrt(1 + m / n))
+    inflation = 1 + m / n
+    if clusters is not None:
+        inflation *= design_effects(verdicts, as_clusters(clusters, m), np.zeros(m, np.int64))[0]
+    return _differences(verdicts, level + ramp * (m > 1), math.sqrt(inflation))
 
 
 def exceedance_differences(data: Forecasts, output: str, level: float) -> Differences:

@@ -1,10 +1,11 @@
-"""The two things that diagnostics are given: scores, and covered-or-missed verdicts."""
+"""What diagnostics are given: scores, covered-or-missed verdicts, and clusters."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import Bools, Floats, as_floats
+from cp4gen._arrays import Bools, Floats, Ints, as_floats
 from cp4gen.errors import InputError
+from cp4gen.evaluation.clusters import numbered
 
 
 def as_scores(values: ArrayLike) -> Floats:
@@ -19,3 +20,9 @@ def as_verdicts(values: ArrayLike) -> Bools:
     if covered.ndim != 1 or not covered.size or not np.isin(covered, (0, 1)).all():
         raise InputError("Give True or False for each case, as contains() does, for at least one case.")
     return covered.astype(bool)
+
+
+def as_clusters(values: ArrayLike, cases: int) -> Ints:
+    if np.shape(values) != (cases,):
+        raise InputError(f"Give one cluster for each of the {cases} cases.")
+    return numbered(values)

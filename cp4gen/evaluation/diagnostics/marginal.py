@@ -4,18 +4,27 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cp4gen._arrays import as_count, as_share
+from cp4gen._arrays import Floats, as_count, as_share
 from cp4gen.calibration.ranks import conformal_rank, conformal_threshold, coverage_band, covered_law
-from cp4gen.evaluation.diagnostics.inputs import as_scores
+from cp4gen.evaluation.clusters import Clusters
+from cp4gen.evaluation.diagnostics.inputs import as_clusters, as_scores
 
 
-def coverage_curve(calibration_scores: ArrayLike, test_scores: ArrayLike) -> pd.DataFrame:
+def coverage_curve(
+    calibration_scores: ArrayLike,
+    test_scores: ArrayLike,
+    *,
+    clusters: tuple[ArrayLike, ArrayLike] | None = None,
+) -> pd.DataFrame:
     """Coverage against its target, at every alpha.
 
     Parameters
     ----------
     calibration_scores, test_scores : array
         One method's score of each case's outcome.
+    clusters : pair of arrays, optional
+        After a split by whole groups: the group of each calibration case, and of each test case. The
+        range is then that of splits by whole groups.
 
     Returns
     -------
@@ -34,11 +43,21 @@ def coverage_curve(calibration_scores: ArrayLike, test_scores: ArrayLike) -> pd.
         alpha = (100 - percent) / 100
         covered = np.searchsorted(new, thresholds[conformal_rank(len(known), alpha) - 1], side="right")
         rows.append((percent / 100, covered / len(new), *coverage_band(len(known), len(new), alpha)))
-    return pd.DataFrame(rows, columns=["target", "coverage", "low", "high"])
+    table = pd.DataFrame(rows, columns=["target", "coverage", "low", "high"])
+    if clusters is not None:
+        scores, alphas = (as_scores(calibration_scores), as_scores(test_scores)), np.arange(99, 0, -1) / 100
+        table[["low", "high"]] = _of(clusters, *scores).bands(*scores, alphas)
+    return table
 
 
 def coverage_over_splits(
-    calibration_scores: ArrayLike, test_scores: ArrayLike, alpha: float, repeats: int = 1000, seed: int = 0
+    calibration_scores: ArrayLike,
+    test_scores: ArrayLike,
+    alpha: float,
+    repeats: int = 1000,
+    seed: int = 0,
+    *,
+    clusters: tuple[ArrayLike, ArrayLike] | None = None,
 ) -> pd.DataFrame:
     """Deal the scores into parts of the same sizes again and again.
 
@@ -51,6 +70,9 @@ def coverage_over_splits(
     repeats : int
         The number of splits.
     seed : int
+    clusters : pair of arrays, optional
+        After a split by whole groups: the group of each calibration case, and of each test case. Whole
+        groups are then dealt, and the `law` is still that of independent cases.
 
     Returns
     -------
@@ -68,9 +90,18 @@ def coverage_over_splits(
     known, new, alpha = as_scores(calibration_scores), as_scores(test_scores), as_share(alpha, "alpha")
     pool, n, m = np.concatenate([known, new]), len(known), len(new)
     random, counts = np.random.default_rng(as_count(seed, "The seed", least=0)), np.zeros(m + 1)
-    for _ in range(as_count(repeats, "The number of repeats")):
-        random.shuffle(pool)
-        counts[np.count_nonzero(pool[n:] <= conformal_threshold(pool[:n], alpha))] += 1
+    repeats = as_count(repeats, "The number of repeats")
+    if clusters is None:
+        for _ in range(repeats):
+            random.shuffle(pool)
+            counts[np.count_nonzero(pool[n:] <= conformal_threshold(pool[:n], alpha))] += 1
+    else:
+        dealt = _of(clusters, known, new).coverages(known, new, [alpha], repeats, seed)[0]
+        counts += np.bincount(np.rint(dealt * m).astype(int), minlength=m + 1)
     return pd.DataFrame(
         {"coverage": np.arange(m + 1) / m, "share": counts / repeats, "law": covered_law(n, m, alpha)}
     )
+
+
+def _of(clusters: tuple[ArrayLike, ArrayLike], known: Floats, new: Floats) -> Clusters:
+    return Clusters(as_clusters(clusters[0], len(known)), as_clusters(clusters[1], len(new)))

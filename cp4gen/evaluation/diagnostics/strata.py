@@ -8,17 +8,24 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_count, as_share
-from cp4gen.calibration.ranks import covered_law
+from cp4gen.calibration.ranks import cases_needed, covered_law
 from cp4gen.calibration.variables import MISSING, bin_names, quantile_edges, texts
 from cp4gen.errors import InputError
-from cp4gen.evaluation.diagnostics.inputs import as_verdicts
+from cp4gen.evaluation.clusters import design_effects
+from cp4gen.evaluation.diagnostics.inputs import as_clusters, as_verdicts
 from cp4gen.forecasts import Forecasts, column_of, time_order
 
 LEVEL = 0.05
 
 
 def coverage_by(
-    covered: ArrayLike, groups: ArrayLike, alpha: float, calibration_cases: int, bins: int | None = None
+    covered: ArrayLike,
+    groups: ArrayLike,
+    alpha: float,
+    calibration_cases: int,
+    bins: int | None = None,
+    *,
+    clusters: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """Coverage within groups of cases.
 
@@ -34,6 +41,8 @@ def coverage_by(
         Their number.
     bins : int, optional
         Cut the numbers into at most this many ranges of about equal count.
+    clusters : array of shape (n,), optional
+        After a split by whole groups, each test case's. Cases that are alike within one then count for less.
 
     Returns
     -------
@@ -54,9 +63,17 @@ def coverage_by(
     named = as_groups(groups) if bins is None else binned(groups, as_count(bins, "The number of bins"))
     named = named.remove_unused_categories()
     cases, hits = np.bincount(named.codes), np.bincount(named.codes, verdicts).astype(int)
-    laws = {size: np.cumsum(covered_law(n, size, alpha)) for size in set(cases.tolist())}
-    chances = np.array([laws[size][count] for size, count in zip(cases, hits, strict=True)])
-    low, high = share_interval(hits, cases)
+    effects = np.ones(len(cases))
+    if clusters is not None:
+        within = as_clusters(clusters, len(verdicts))
+        effects = design_effects(verdicts, within, named.codes.astype(np.int64))
+        n = max(round(n / design_effects(verdicts, within, 0 * within)[0]), min(n, cases_needed(alpha)))
+    # As many independent cases as would say as much.
+    sizes = np.maximum(np.rint(cases / effects), 1).astype(int)
+    laws = {size: np.cumsum(covered_law(n, size, alpha)) for size in set(sizes.tolist())}
+    counts = np.ceil(hits * sizes / cases - 1e-9).astype(int)
+    chances = np.array([laws[size][count] for size, count in zip(sizes, counts, strict=True)])
+    low, high = share_interval(hits / effects, cases / effects)
     columns = {"group": named.categories, "cases": cases, "coverage": hits / cases, "low": low, "high": high}
     return pd.DataFrame(columns | {"short": chances <= LEVEL / len(cases)})
 
@@ -65,8 +82,8 @@ def share_interval(hits: Any, cases: Any) -> tuple[Floats, Floats]:
     """Clopper and Pearson's exact 95% interval."""
     from scipy.special import betaincinv
 
-    low = betaincinv(np.maximum(hits, 1), cases - hits + 1, LEVEL / 2)
-    high = betaincinv(hits + 1, np.maximum(cases - hits, 1), 1 - LEVEL / 2)
+    low = betaincinv(np.where(hits > 0, hits, 1), cases - hits + 1, LEVEL / 2)
+    high = betaincinv(hits + 1, np.where(hits < cases, cases - hits, 1), 1 - LEVEL / 2)
     return np.where(hits > 0, low, 0), np.where(hits < cases, high, 1)
 
 

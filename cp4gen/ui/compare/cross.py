@@ -121,7 +121,9 @@ def _headline(study: Study, fits: CrossExperiment, figures: pd.DataFrame, name: 
         f"Split conformal: {rows - len(fits.scores)} rows train, {len(fits.scores)} calibrate",
         f"{name}: all {rows} rows do both",
     )
-    promises = f"promise {1 - study.alpha:.0%}", f"promise 1 − 2α = {1 - 2 * study.alpha:.0%}"
+    least = dataclasses.replace(fits.predictor, alpha=study.alpha).least_coverage
+    about = "" if len(set(map(len, fits.cross.scores))) == 1 else "about "
+    promises = f"promise {1 - study.alpha:.0%}", f"promise {about}{np.floor(100 * least + 1e-9):.0f}%"
     stats = (
         [
             Stat(percent(row["coverage"]), "coverage", promise),

@@ -1,5 +1,6 @@
 """The Compare page's controls and its two views of the methods."""
 
+import dataclasses
 import re
 
 import pandas as pd
@@ -117,7 +118,7 @@ def all_methods(study: Study, rivals: dict[str, Recipe]) -> None:
         everyone = _compare(study, rivals | swept)
         names = [name for name in everyone.splits if name not in swept]
         by_target = _by_target(study, rivals, names)
-        comparison = Comparison({name: everyone.splits[name] for name in names}, everyone.reuse)
+        comparison = dataclasses.replace(everyone, splits={name: everyone.splits[name] for name in names})
         lead(verdict(comparison))
     table = everyone.table()
     along_k = table.loc[list(swept)].assign(k=ks)

@@ -115,10 +115,14 @@ def split(study: Study) -> None:
         aside("The test cases are those of the test file, or those marked test in the column split.")
     elif how == IN_TIME:
         aside(
-            "The earliest cases tune and the latest test. If the data drifts, coverage can miss its target."
+            "The earliest cases tune and the latest test, and no time is in two parts. If the data drifts, "
+            "coverage can miss its target."
         )
     elif how == BY_GROUPS:
-        aside("Each group stays in one part. Cases that are alike within a group make coverage vary more.")
+        aside(
+            "Each group stays in one part. Cases that are alike within a group "
+            "make coverage vary more, and its bands allow for that."
+        )
 
 
 def cases(study: Study) -> None:
@@ -138,6 +142,7 @@ def cases(study: Study) -> None:
 def _part_of_each(study: Study) -> np.ndarray:
     part = np.full(len(study.data), "to predict", dtype=object)
     observed = np.flatnonzero(has_outcome(study.data))
+    part[observed] = "left out"
     for name, positions in zip(("tuning", "calibration", "test"), study.parts.positions, strict=True):
         part[observed[positions]] = name
     return part

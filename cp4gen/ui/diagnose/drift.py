@@ -2,16 +2,14 @@
 
 import streamlit as st
 
-from cp4gen.evaluation.diagnostics.exchangeability import Exchangeability
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_differences, draw_strata, draw_wealth
-from cp4gen.study.drift import LEVEL, Drift, Order
+from cp4gen.study.drift import LEVEL, Drift, Order, is_random
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
 from cp4gen.ui.diagnose.groups import date_columns
 from cp4gen.ui.widgets import controls
 from cp4gen.ui.widgets.chart import chart
-from cp4gen.ui.widgets.notices import is_random
 from cp4gen.ui.widgets.text import aside, lead
 
 _FILE, _SPLIT = "(order in the file)", "(calibration, then test)"
@@ -21,7 +19,7 @@ def show(study: Study) -> None:
     with controls.row():
         name, order = _choose_order(study)
     found = _drift(study, order)
-    _verdict(study, found.checks)
+    _verdict(study, found)
     colour = theme.method_colour(study.method.name)
     colours = [theme.method_colour(method) for method in ("PCP", "CP4Gen")]
     by = f"by {name}" if isinstance(order, str) else "in order"
@@ -51,24 +49,45 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.2g}" if p < 0.1 else f"{p:.2f}"
 
 
-def _verdict(study: Study, checks: dict[str, Exchangeability]) -> None:
-    fired = [check.fired_at + 1 for check in checks.values() if check.fired_at is not None]
+def _verdict(study: Study, found: Drift) -> None:
+    fired = [check.fired_at + 1 for check in found.checks.values() if check.fired_at is not None]
     total = len(study.calibration) + len(study.test)
-    if not fired:
-        lead(
-            f"No sign of drift: the exchangeability check stays quiet over {total:,} cases.",
-            "It bets that errors run high or low for a while. Silence is no proof"
-            + (", least of all with so few cases." if total < 100 else "."),
-        )
-        return
+    shift = min(found.shifts.values(), key=lambda each: each.p_value, default=None)
     remedy = "Calibrate on recent cases, or make the threshold depend on what changes (Remedy)."
     if is_random(study.fits):
         remedy = "The random split hides this. Split in time order to see what later cases would get."
-    lead(
-        f"The errors drift: the exchangeability check fires at case {min(fired):,} of {total:,}, so the "
-        "guarantee may not hold for new cases.",
-        f"Chance alone does that at most {LEVEL:.0%} of the time. {remedy}",
-    )
+    chance = f"Chance alone does that at most {LEVEL:.0%} of the time."
+    least = min(found.differences.p_values.values())
+    if fired:
+        lead(
+            f"The errors drift: the exchangeability check fires at case {min(fired):,} of {total:,}, so the "
+            "guarantee may not hold for new cases.",
+            f"{chance} {remedy}",
+        )
+    elif shift and shift.fired:
+        how = "larger than" if shift.higher > 0.5 else "smaller than"
+        lead(
+            f"The errors shift: on the test cases they are {how} in calibration (p {_is(shift.p_value)}), "
+            "so the guarantee may not hold for new cases.",
+            f"{chance} The bet below looks for runs, and can miss one small step. {remedy}",
+        )
+    elif least <= LEVEL / len(found.differences.p_values):
+        lead(
+            f"Coverage strays from its target along this order (p {_is(least)}), although the "
+            "exchangeability check stays quiet.",
+            "Tied scores can raise it. If the running sum below falls, the guarantee may not hold.",
+        )
+    else:
+        grouped = " Each group counts once." if study.parts.clusters else ""
+        lead(
+            f"No sign of drift: the exchangeability check stays quiet over {total:,} cases.",
+            f"It bets that errors run high or low for a while.{grouped} Silence is no proof"
+            + (", least of all with so few cases." if total < 100 else "."),
+        )
+
+
+def _is(p: float) -> str:
+    return p_value(p) if p < 0.001 else f"= {p_value(p)}"
 
 
 def _choose_order(study: Study) -> tuple[str, Order]:

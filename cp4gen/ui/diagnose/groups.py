@@ -9,7 +9,7 @@ import streamlit as st
 
 from cp4gen._arrays import Bools
 from cp4gen._words import counted
-from cp4gen.calibration.variables import number_columns, variable
+from cp4gen.calibration.variables import number_columns, quantile_edges, variable
 from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.diagnostics.slab import ranked_features
 from cp4gen.evaluation.diagnostics.strata import as_groups, binned, periods, time_columns
@@ -17,22 +17,25 @@ from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_strata
 from cp4gen.plots.theme import percent
+from cp4gen.sets.transforms import units_name
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
+from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import controls
 from cp4gen.ui.widgets.chart import chart
 from cp4gen.ui.widgets.controls import LINKED
 from cp4gen.ui.widgets.text import aside, lead
 
 SIZE, SLAB, WET_DRY = "set size", "worst slab of all features", "outcome of {}: zero or not"
+OUTCOME = "outcome of {}"
 MOST_GROUPS = 100
 _OTHERS = "(all others)"
 _Grouping = Callable[[int], "pd.Categorical[str]"]
 
 
 def show(study: Study) -> None:
-    covered, groupings = study.covered, _groupings(study)
+    covered, groupings = study.covered, groupings_of(study)
     options = list(groupings)
     options.insert(options.index(SIZE) + 1, SLAB)
     with controls.row():
@@ -40,6 +43,7 @@ def show(study: Study) -> None:
         fixed = by == SLAB or by.endswith("zero or not") or by in category_columns(study.fits)
         bins = st.number_input("Bins", 2, 20, 5, key="bins", width=130, disabled=fixed, **LINKED)
     footnote = "The promise is about all cases together. Remedy extends it to groups known in advance."
+    visitor().grouping = None if by == SLAB else (by, bins)
     if by == SLAB:
         covered, groups, footnote = _slab(study)
     else:
@@ -49,14 +53,23 @@ def show(study: Study) -> None:
             "No method can promise coverage for a range of the outcome, which is not known in advance: rare "
             "outcomes are the ones missed. Remedy can use the ensemble mean in its place."
         )
-    table = diagnostics.coverage_by(covered, groups, study.alpha, len(study.calibration))
+    clusters = None if by == SLAB or study.parts.clusters is None else study.parts.clusters.test
+    table = diagnostics.coverage_by(covered, groups, study.alpha, len(study.calibration), clusters=clusters)
     if _OTHERS in set(table["group"]):
         footnote += f" Only the {MOST_GROUPS - 1} largest groups are shown apart."
     lead(*(_slab_verdict(table) if by == SLAB else _verdict(table, study.alpha)))
     strata = Strata(table, "coverage, 95% interval", theme.method_colour(study.method.name))
-    figure = draw_strata([strata], study.alpha, f"{study.method.name} on the test cases", by)
+    figure = draw_strata(
+        [strata], study.alpha, f"{study.method.name} on the test cases", axis_title(study, by)
+    )
     chart(figure, "groups", "max(320px, 100vh - 350px)", label="Coverage in each group")
     aside(footnote)
+
+
+def axis_title(study: Study, by: str) -> str:
+    """Only a set's size is in working units."""
+    units = units_name(study.parts.space.transforms)
+    return f"{by} in {units}" if by == SIZE and units else by
 
 
 def _verdict(table: pd.DataFrame, alpha: float) -> tuple[str, str]:
@@ -97,7 +110,7 @@ def category_columns(fits: Fits) -> list[str]:
     return labels + [str(name) for name, count in data.features.nunique().items() if 1 < count <= 12]
 
 
-def _groupings(study: Study) -> dict[str, _Grouping]:
+def groupings_of(study: Study) -> dict[str, _Grouping]:
     """The first is the default: wet against dry where many outcomes are zero, or else the set's size."""
     test, outcomes = study.test, outcomes_of(study.test)
     found: dict[str, _Grouping] = {}
@@ -110,9 +123,9 @@ def _groupings(study: Study) -> dict[str, _Grouping]:
     for name in date_columns(study.fits):
         found[name] = partial(periods, test, name)
     for name in number_columns(test):
-        found.setdefault(name, partial(_bins_of, test, name))
+        found.setdefault(name, partial(_bins_of, study, name))
     for name, values in zip(test.outputs, outcomes.T, strict=True):
-        found[f"outcome of {name}"] = partial(binned, values)
+        found[OUTCOME.format(name)] = partial(binned, values)
     return found
 
 
@@ -126,8 +139,16 @@ def _zero_or_not(values: np.ndarray, _: int) -> "pd.Categorical[str]":
     return pd.Categorical.from_codes((values != 0).astype(int), pd.Index(["zero (dry)", "not zero (wet)"]))
 
 
-def _bins_of(data: Forecasts, name: str, bins: int) -> "pd.Categorical[str]":
-    return binned(variable(data, name), bins)
+def usual_numbers(study: Study, name: str) -> np.ndarray:
+    """What edges and knots are taken from: cases that do not calibrate, or else no outcome."""
+    parts = study.parts
+    values = variable(parts.tuning if len(parts.tuning) >= 20 else parts.observed, name)
+    return pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
+
+
+def _bins_of(study: Study, name: str, bins: int) -> "pd.Categorical[str]":
+    """The very bins to which Remedy would give thresholds of their own."""
+    return binned(variable(study.test, name), bins, quantile_edges(usual_numbers(study, name), bins))
 
 
 def _largest_groups(data: Forecasts, name: str, _: int) -> "pd.Categorical[str]":

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cp4gen.calibration.ranks import coverage_band
 from cp4gen.evaluation import diagnostics
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import draw_coverage_curve, draw_splits
@@ -18,13 +17,15 @@ from cp4gen.ui.widgets.text import aside, lead
 def show(study: Study) -> None:
     known, new, alpha, method = study.scores("calibration"), study.scores(), study.alpha, study.method
     measured = float(np.mean(new <= study.threshold))
-    low, high = coverage_band(len(known), len(new), alpha)
+    low, high = study.measure()["coverage_low"], study.measure()["coverage_high"]
     verdict = "within" if low <= measured <= high else "below" if measured < low else "above"
+    grouped = " by whole groups" if study.parts.clusters else ""
     tied = np.count_nonzero(known == study.threshold) > 1
     note = {"below": "Unless that is bad luck, the test cases differ: see Drift."}.get(verdict, "")
     sentence = (
         f"{method.name} covers {percent(measured)} of the test cases, {verdict} the "
-        f"{100 * low:.1f}–{high:.1%} that 19 in 20 splits give for a target of {1 - alpha:.0%}."
+        f"{100 * low:.1f}–{high:.1%} that 19 in 20 splits{grouped} give for a target "
+        f"of {1 - alpha:.0%}."
     )
     if study.threshold == np.inf:
         sentence = "The whole space covers every test case. Lower targets give finite sets."
@@ -42,13 +43,16 @@ def show(study: Study) -> None:
         chart(figure, "splits", height, label="Coverage over repeated splits")
     aside(
         f"The promise is an average: one calibration can be lucky or unlucky. The bars deal the same "
-        f"{len(known) + len(new):,} scores into calibration and test {repeats:,} times, with no refitting."
+        f"{len(known) + len(new):,} scores{grouped} into calibration and test {repeats:,} times, with no "
+        f"refitting.{' The line is the law for independent cases.' if grouped else ''}"
     )
 
 
 @kept
 def _tables(study: Study, repeats: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     scores = study.scores("calibration"), study.scores()
-    return diagnostics.coverage_curve(*scores), diagnostics.coverage_over_splits(
-        *scores, study.alpha, repeats
+    clusters = study.parts.clusters
+    return (
+        diagnostics.coverage_curve(*scores, clusters=clusters),
+        diagnostics.coverage_over_splits(*scores, study.alpha, repeats, clusters=clusters),
     )

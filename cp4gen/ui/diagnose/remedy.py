@@ -9,16 +9,27 @@ from cp4gen._words import counted
 from cp4gen.calibration.conditional import ConditionalPredictor
 from cp4gen.calibration.feature_map import FeatureMap
 from cp4gen.calibration.ranks import cases_needed
-from cp4gen.calibration.variables import number_columns, numbers, quantile_edges, variable
+from cp4gen.calibration.variables import number_columns, quantile_edges, variable
 from cp4gen.errors import InputError
 from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.diagnostics.strata import as_groups, binned
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_strata, draw_volumes
 from cp4gen.plots.theme import number, percent
+from cp4gen.study.drift import is_random
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
-from cp4gen.ui.diagnose.groups import MOST_GROUPS, category_columns
+from cp4gen.ui.diagnose.groups import (
+    MOST_GROUPS,
+    OUTCOME,
+    SIZE,
+    WET_DRY,
+    axis_title,
+    category_columns,
+    groupings_of,
+    usual_numbers,
+)
+from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import controls, downloads
 from cp4gen.ui.widgets.chart import TALL, chart
 from cp4gen.ui.widgets.controls import LINKED
@@ -39,18 +50,12 @@ def show(study: Study) -> None:
     with bar:
         features = _choose(study)
     with st.spinner("Solving for each test case's threshold…"):
-        predictor, thresholds, before, after = _calibrate(study, features)
+        shown = _shown(study, features)
+        predictor, thresholds, before, after = _calibrate(study, features, shown)
     with bar:
         _offer(study, predictor)
-    test, column = study.test, features.columns[0]
-    lowest = int(before["coverage"].argmin())
-    lead(
-        f"In the group “{before['group'][lowest]}”, the worst covered, coverage goes from "
-        f"{percent(before['coverage'][lowest])} to {percent(after['coverage'][lowest])}.",
-        ""
-        if before["short"].any()
-        else "No group was clearly short before, so there is little to mend here.",
-    )
+    test, column = study.test, axis_title(study, shown[0]) if shown else features.columns[0]
+    lead(*_verdict(study, before, after, column))
     with st.container(key="whole"):
         if (whole := np.flatnonzero(thresholds == np.inf)).size:
             reason = predictor.reasons(test[whole[0]])[0]
@@ -66,9 +71,64 @@ def show(study: Study) -> None:
     with right:
         figure = draw_volumes(strata, size_word(study), column)
         chart(figure, "price", TALL, label="Volume in each group, before and after")
-    aside(
-        f"{predictor.guarantee}{'' if features.groups else ' The bins drawn carry no promise of their own.'}"
-    )
+    promised = features.groups and column == features.columns[0]
+    aside(f"{predictor.guarantee}{'' if promised else ' The groups drawn carry no promise of their own.'}")
+
+
+def _verdict(study: Study, before: pd.DataFrame, after: pd.DataFrame, column: str) -> tuple[str, str]:
+    was, now = (int(table["coverage"].argmin()) for table in (before, after))
+
+    def change(row: int) -> str:
+        return f"goes from {percent(before['coverage'][row])} to {percent(after['coverage'][row])}"
+
+    sentence = f"By {column}, the worst group, “{after['group'][was]}”, {change(was)}."
+    if now != was:
+        sentence += f" The worst is now “{after['group'][now]}”, which {change(now)}."
+    # A short group, or one that the remedy itself has taken clearly below the target.
+    failed = after["short"] | ((after["high"] < 1 - study.alpha) & (after["high"] < before["coverage"]))
+    if not failed.any():
+        mended = before["short"].any()
+        return (
+            sentence,
+            "No group is clearly short now." if mended else "No group was clearly short, nor is one now.",
+        )
+    why = "Try another column, or more bins."
+    if not is_random(study.fits):
+        why = "Its promise needs test cases like the calibration's: see Drift."
+    left = f"{failed.sum()} of {counted(len(after), 'group')}"
+    return sentence, f"The remedy fails here: it leaves {left} clearly short. {why}"
+
+
+def _column_for(study: Study, by: str) -> str:
+    """What stands for a grouping that is not known in advance, or is not a column."""
+    outputs = study.data.outputs
+    means = {
+        title.format(name): f"ensemble mean of {name}" for name in outputs for title in (OUTCOME, WET_DRY)
+    }
+    return f"ensemble spread of {outputs[0]}" if by == SIZE else means.get(by, by)
+
+
+def _take_up_groups(study: Study, numeric: list[str], named: list[str]) -> None:
+    """Start from what Groups showed last, once for each new choice there."""
+    me = visitor()
+    if me.grouping and me.grouping != me.remedied:
+        me.remedied, column = me.grouping, _column_for(study, me.grouping[0])
+        if column in (*numeric, *named):
+            st.session_state.update(given=column, pieces=me.grouping[1])
+        if column in numeric:
+            st.session_state["linear_in"] = [column]
+
+
+def _shown(study: Study, features: FeatureMap) -> tuple[str, int] | None:
+    """The groups of Groups, as long as the threshold varies by what stands for them."""
+    grouping = visitor().grouping
+    if grouping is None or grouping[0] not in groupings_of(study):
+        return None
+    if _column_for(study, grouping[0]) != features.columns[0] or (
+        features.groups and grouping[0] in features.columns
+    ):
+        return None
+    return grouping
 
 
 def _choose(study: Study) -> FeatureMap:
@@ -76,6 +136,12 @@ def _choose(study: Study) -> FeatureMap:
     kind = controls.switch("Let the threshold vary by", _KINDS, "remedy", hint=_HINT).lower()
     gaps = [name for name, values in parts.observed.features.items() if not np.isfinite(values).all()]
     numeric = [name for name in number_columns(parts.observed) if name not in gaps]
+    named = [
+        name
+        for name in category_columns(study.fits)
+        if variable(parts.observed, name).nunique() <= MOST_GROUPS
+    ]
+    _take_up_groups(study, numeric, named)
     if kind == "linear":
         chosen = st.multiselect(
             "Columns",
@@ -88,17 +154,15 @@ def _choose(study: Study) -> FeatureMap:
             **LINKED,
         )
         return FeatureMap(kind, chosen or numeric[:1])
-    named = [] if kind == "spline" else category_columns(study.fits)
-    named = [name for name in named if variable(parts.observed, name).nunique() <= MOST_GROUPS]
+    named = [] if kind == "spline" else named
     options = list(dict.fromkeys([*numeric, *named]))
     column = controls.menu("Column", options, "given", hint=_ONLY_KNOWN)
     if column in named:
         return FeatureMap("groups", column)
     count = st.number_input(
-        "Knots" if kind == "spline" else "Bins", 2, 10, 4, key="pieces", width=130, **LINKED
+        "Knots" if kind == "spline" else "Bins", 2, 20, 4, key="pieces", width=130, **LINKED
     )
-    # Edges and knots come from cases that do not calibrate, and need no outcomes.
-    values = numbers(parts.tuning if len(parts.tuning) >= 20 else parts.observed, column)
+    values = usual_numbers(study, column)
     if kind == "groups":
         return FeatureMap("bins", column, quantile_edges(values, count))
     knots = np.unique(np.quantile(values, np.linspace(0.05, 0.95, count), method="nearest"))
@@ -107,12 +171,15 @@ def _choose(study: Study) -> FeatureMap:
 
 @kept
 def _calibrate(
-    study: Study, features: FeatureMap
+    study: Study, features: FeatureMap, shown: tuple[str, int] | None
 ) -> tuple[ConditionalPredictor, Floats, pd.DataFrame, pd.DataFrame]:
     """The predictor, the test cases' thresholds, and each group's figures before and after."""
     predictor, values = study.conditional(features), variable(study.test, features.columns[0])
     thresholds, knots = predictor.thresholds(study.test), features.knots if features.kind == "bins" else None
-    groups = as_groups(values) if features.kind == "groups" else binned(values, 5, knots)
+    if shown:
+        groups = groupings_of(study)[shown[0]](shown[1])
+    else:
+        groups = as_groups(values) if features.kind == "groups" else binned(values, 5, knots)
     return (
         predictor,
         thresholds,
@@ -126,7 +193,11 @@ def _measure(study: Study, groups: "pd.Categorical[str]", thresholds: Floats | f
     # A group with a threshold of its own rests on only its share of the calibration cases.
     behind = len(study.calibration) // (len(groups.categories) if np.ndim(thresholds) else 1)
     table = diagnostics.coverage_by(
-        study.scores() <= thresholds, groups, study.alpha, max(behind, cases_needed(study.alpha))
+        study.scores() <= thresholds,
+        groups,
+        study.alpha,
+        max(behind, cases_needed(study.alpha)),
+        clusters=study.parts.clusters and study.parts.clusters.test,
     )
     volumes = study.nested().at(thresholds).rough_volume().values
     return table.assign(volume=np.bincount(groups.codes, volumes) / table["cases"])

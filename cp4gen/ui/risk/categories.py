@@ -18,7 +18,7 @@ from cp4gen.study.store import remembered
 from cp4gen.study.study import Study
 from cp4gen.ui.widgets import controls, downloads, levels
 from cp4gen.ui.widgets.chart import TALL, caption, chart
-from cp4gen.ui.widgets.text import Stat, aside, cards, lead
+from cp4gen.ui.widgets.text import Stat, aside, cards, lead, notice
 
 
 def show(study: Study) -> None:
@@ -32,6 +32,13 @@ def show(study: Study) -> None:
             high = levels.round_quantile(usual[usual > low], 1 / 2)
         first = levels.level_input(study, "Below normal up to", f"low-{output}", low)
         second = levels.level_input(study, "Above normal from", f"high-{output}", high)
+    if first > second:
+        notice(
+            f"Below normal reaches up to {first:g}, past {second:g}, where above normal starts. "
+            "Lower the first or raise the second.",
+            "error",
+        )
+        return
     edges, name = tuple(sorted({first, second})), parts.data.outputs[output]
     ends = [f"{edge:g}" for edge in edges]
     words = ["below", "near", "above"] if len(edges) == 2 else ["below", "above"]
@@ -65,8 +72,13 @@ def show(study: Study) -> None:
         else "",
     )
     colour, likeliest = theme.CLUSTER_COLOURS[0], np.mean(sets.shares.argmax(axis=1) == sets.outcomes)
+    lowest, highest = study.measure()["coverage_low"], study.measure()["coverage_high"]
     ours = [
-        Stat(percent(sets.covered.mean()), "coverage"),
+        Stat(
+            percent(sets.covered.mean()),
+            "coverage",
+            f"expect {100 * lowest:.1f}–{highest:.1%}, or more with ties",
+        ),
         Stat(number(sizes.mean()), "classes per set"),
         Stat(percent(np.mean(sizes == 1)), "name one class"),
     ]

@@ -133,8 +133,6 @@ def _losses(fits: Fits, method: Method, loss: str, cap: tuple[float, ...]) -> tu
         (fits.fit(method, "test").nested, parts.test),
     )
     known, new = (set_losses(nested, outcomes_of(part), grid, loss, cap) for nested, part in fitted)
-    if parts.splitting.order or parts.splitting.groups:  # the betting bound needs cases in random order
-        known = np.random.default_rng(0).permutation(known)
     return grid, known, new
 
 

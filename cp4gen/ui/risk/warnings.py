@@ -25,6 +25,10 @@ _RATES = (
     "Recall is the share of events that are warned of. Precision is the share of warnings that come true."
 )
 
+_SCOPE = (
+    "All together: one cutoff, whose rate pools the outputs. Each output: a cutoff and a promise for each."
+)
+
 
 def show(study: Study) -> None:
     parts, bar = study.parts, controls.row()
@@ -39,27 +43,48 @@ def show(study: Study) -> None:
             heights = tuple(_level(study, output) for output in range(study.dimensions))
         with st.popover("Settings"):
             settings = choose_settings()
+    heading, scope = st.container(), controls.row()
+    with scope:
+        together, names = True, parts.data.outputs
+        if study.dimensions > 1:
+            together = (
+                controls.switch("Promise for", ["All together", "Each output"], "promise", hint=_SCOPE)
+                != "Each output"
+            )
+        output = None if together else names[levels.choose_output(study)]
     repeats = int(np.clip(400_000 // len(parts.calibration), 40, 400))
-    rule, rates, breaches = _rule(study.fits, heights, rate, target, procedure, settings, repeats)
+    asked = study.fits, heights, rate, target, procedure, settings
+    rule, rules = _rule(*asked, output), [_rule(*asked, None if together else name) for name in names]
+    rates, breaches = _measured(*asked, output, repeats)
     events = ", ".join(
-        f"{name} above {level:g}" for name, level in zip(parts.data.outputs, heights, strict=True)
+        f"{name} above {level:g}"
+        for name, level in zip(names, heights, strict=True)
+        if output in (None, name)
     )
     if rule.cutoff is None:
-        notice(rule.advice, "warning")
+        with heading:
+            notice(rule.advice, "warning")
     else:
         with bar, st.popover("Download", icon=":material/download:"):
             for which, data in downloads.batches(study).items():
                 downloads.button(
-                    f"Warnings for the {which} cases, CSV", f"warnings-{which}.csv", partial(_csv, rule, data)
+                    f"Warnings for the {which} cases, CSV",
+                    f"warnings-{which}.csv",
+                    partial(_csv, rules, data),
                 )
-        _headline(study, rule, events, rates["warned"][rule.control.certified].iloc[0])
+        with heading:
+            _headline(study, rule, events, rates["warned"][rule.control.certified].iloc[0])
     naive = np.flatnonzero(rule.control.risk <= rule.control.target_risk)[:1]
     certified = np.flatnonzero(rule.control.certified)[:1]
     ways = (
         (procedure.upper(), procedure, certified),
         ("Naive: just meets the target on the calibration cases", "naive", naive),
     )
-    cards([(title, COLOURS[name], _stats(rates.iloc[row])) for title, name, row in ways])
+    with heading:
+        cards([(title, COLOURS[name], _stats(rates.iloc[row])) for title, name, row in ways])
+    with scope:
+        if study.dimensions > 1:
+            _by_output(study, rules, target)
     left, right = st.columns([2, 1])
     about = caption(events, procedure.upper(), f"target {rate} {target:g}")
     with left:
@@ -94,11 +119,43 @@ def _rule(
     target: float,
     procedure: str,
     settings: dict[str, Any],
-    repeats: int,
-) -> tuple[WarningRule, pd.DataFrame, pd.DataFrame]:
-    parts = fits.parts
-    rule = control_warnings(parts.calibration, heights, rate, target, procedure, **settings)
-    return rule, rule.rates(parts.test), rule.breach_rates(parts.observed, len(parts.calibration), repeats)
+    output: str | None,
+) -> WarningRule:
+    return control_warnings(
+        fits.parts.calibration, heights, rate, target, procedure, output=output, **settings
+    )
+
+
+@kept
+def _measured(fits: Fits, *asked: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`asked` are the arguments of `_rule`, and then the number of repeats."""
+    parts, rule = fits.parts, _rule(fits, *asked[:-1])
+    return rule.rates(parts.test), rule.breach_rates(parts.observed, len(parts.calibration), asked[-1])
+
+
+def _by_output(study: Study, rules: list[WarningRule], target: float) -> None:
+    """A promise for all outputs together says nothing of one whose events are rare."""
+    told, short, rate = [], [], rules[0].rate
+    for name, rule in zip(study.data.outputs, rules, strict=True):
+        if rule.cutoff is None:
+            told.append(f"{name} has no certified cutoff")
+            continue
+        found = rule.rates(study.test, name)[rule.control.certified].iloc[0][rate]
+        cutoff = f" at the cutoff {rule.cutoff:.0%}" if rule.output else ""
+        told.append(
+            f"{name} {percent(found)}{cutoff}" if np.isfinite(found) else f"{name} has none to measure"
+        )
+        short += [name] if found < target else []
+    words = f"Test {rate} by output: {'; '.join(told)}."
+    if rules[0].output:
+        aside(f"{words} Each has its own promise, which can fail on its own.")
+    elif short and rules[0].cutoff is not None:
+        notice(
+            f"{words} The promise is only for all together. For {', '.join(short)} too, choose Each output.",
+            "warning",
+        )
+    elif rules[0].cutoff is not None:
+        aside(f"{words} The promise is only for all together.")
 
 
 def _level(study: Study, output: int) -> float:
@@ -110,7 +167,7 @@ def _level(study: Study, output: int) -> float:
 
 def _headline(study: Study, rule: WarningRule, events: str, warned: float) -> None:
     assert rule.cutoff is not None
-    note = f"{'Events' if study.dimensions > 1 else 'Event'}: {events}."
+    note = f"{'Events' if study.dimensions > 1 and not rule.output else 'Event'}: {events}."
     if warned == 1 and rule.rate == "recall":
         lead(
             "Only warning in every case keeps this recall.", f"Ask for less, or add cases with events. {note}"
@@ -127,9 +184,11 @@ def _stats(rows: pd.DataFrame) -> list[Stat]:
     return [Stat(percent(rows[column].iloc[0]), label) for column, label in names.items()]
 
 
-def _csv(rule: WarningRule, data: Forecasts) -> str:
-    shares, warned = member_shares(data, rule.levels), rule.predict(data)
-    columns: dict[str, np.ndarray] = {}
-    for j, name in enumerate(data.outputs):
-        columns |= {f"{name}_share_above": shares[:, j], f"{name}_warning": warned[:, j]}
+def _csv(rules: list[WarningRule], data: Forecasts) -> str:
+    """`rules` has each output's. One without a certified cutoff gives no warnings."""
+    shares, columns = member_shares(data, rules[0].levels), dict[str, np.ndarray]()
+    for j, (name, rule) in enumerate(zip(data.outputs, rules, strict=True)):
+        columns[f"{name}_share_above"] = shares[:, j]
+        if rule.cutoff is not None:
+            columns[f"{name}_warning"] = rule.predict(data)[:, 0 if rule.output else j]
     return csv_text(downloads.described(data, pd.DataFrame(columns)))

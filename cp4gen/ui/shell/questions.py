@@ -27,7 +27,7 @@ def problem(attempt: Attempt, submit: Submit, discard: Callable[[], None], hint:
         preview(found.preview, 4)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Discard", on_click=discard)
-        aside(f"{'Choose above, correct' if asked else 'Correct'} it on the left, or discard it. {hint}")
+        aside(f"{'Choose above, correct' if asked else 'Correct'} it in the form, or discard it. {hint}")
 
 
 def choices(

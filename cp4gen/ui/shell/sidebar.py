@@ -78,7 +78,9 @@ def sidebar() -> None:
             "The members' spread is near √nugget, so the nugget shapes the sets. Scale the outputs."
         )
     with heading:
-        for problem in filter(None, [me.refusals.pop("link", None), *problems]):
+        for problem in filter(
+            None, [me.refusals.pop("link", None), me.refusals.pop("work", None), *problems]
+        ):
             notice(problem, "warning")
 
 
@@ -175,8 +177,12 @@ def _splitting(data: Forecasts, groups: str | None, problems: list[str]) -> dict
     if how == IN_TIME:
         dates = [name for name in columns if "date" in name.lower() or "time" in name.lower()]
         options = list(dict.fromkeys([*dates, FILE_ORDER, *columns]))
-        column = st.selectbox("Ordered by", options, key="order", **LINKED)
+        column = menu("Ordered by", options, "order")
         by["order"] = column == FILE_ORDER or column
+        hint = "Cuts fall between times. Leave some out where a forecast reaches past the next one's start."
+        by["gap"] = st.number_input(
+            "Times left out between parts", 0, 1000, 0, key="gap", help=hint, **LINKED
+        )
     elif how == BY_GROUPS and columns:
         by["groups"] = st.selectbox("Grouped by", columns, key="groups", **LINKED)
     elif how == BY_GROUPS:

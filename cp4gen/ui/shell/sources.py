@@ -8,8 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 from cp4gen._words import counted
 from cp4gen.datasets.generators import GENERATORS, generate, generator_of
 from cp4gen.datasets.samples import SAMPLES, read_sample
+from cp4gen.fitters import FITTERS
 from cp4gen.forecasts import Forecasts
 from cp4gen.study.store import remembered
+from cp4gen.study.sweeps import affordable
 from cp4gen.ui.shell import data_menu, drawing, upload
 from cp4gen.ui.shell.data_menu import Entry
 from cp4gen.ui.shell.dataset import UPLOADED, Dataset
@@ -27,6 +29,8 @@ _ENTRIES = [
 ]
 DEFAULT = "Modes (2-d)"
 _MOST_CASES, _MOST_MEMBERS, _MOST_VALUES = 100_000, 2000, 15_000_000
+# Anyone can follow a link to a shared server, and Explore then sweeps every K.
+_MOST_SECONDS = 30
 
 
 def choose(top: DeltaGenerator, below: DeltaGenerator) -> Dataset:
@@ -90,6 +94,17 @@ def _generated(title: str, name: str) -> Dataset:
     if cases > (room := _MOST_VALUES // (members * generator_of(name).dimensions)):
         cases = room
         notice(f"A generator makes at most {_MOST_VALUES:,} values, so {room:,} cases here.", "warning")
+    asked = str(st.session_state.get("fitter") or st.query_params.get("fitter")).lower()
+    fitter = next((each for each in FITTERS if asked in (each, FITTERS[each].title.lower())), "kmeans")
+    if (fewer := affordable(cases, members, generator_of(name).dimensions, fitter, _MOST_SECONDS)) != (
+        cases,
+        members,
+    ):
+        visitor().refusals["work"] = (
+            f"{FITTERS[fitter].title} on {cases:,} cases of {members:,} members would keep the server busy "
+            f"for too long, so {fewer[0]:,} cases of {fewer[1]:,} members are used. Python has no such limit."
+        )
+        cases, members = fewer
     dials = {"bias": round(bias, 4), "spread": round(spread, 4), "outliers": outliers / 100}
     turned = "".join(f", {dial}={value}" for dial, value in dials.items() if value != (dial == "spread"))
     code = f"data = cp4gen.generate({name!r}, cases={cases}, members={members}, seed={seed}{turned})"

@@ -7,14 +7,16 @@ from cp4gen.calibration.ranks import cases_needed
 from cp4gen.evaluation.data_checks import Finding, findings
 from cp4gen.sets import PredictionSets
 from cp4gen.study import drift
-from cp4gen.study.fits import Fits, names_its_test
+from cp4gen.study.drift import is_random
+from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
 from cp4gen.ui.widgets.text import notice
 
-GRAVE = "code", "flat"
+GRAVE = "code", "wild", "flat"
 KINDS = {
     "code": "Missing-value code",
+    "wild": "A wild value",
     "flat": "No spread",
     "constant": "One value throughout",
     "zeros": "Many zeros",
@@ -67,19 +69,14 @@ def warn_of_drift(study: Study) -> None:
     """A random split is exchangeable by construction, so it is not checked."""
     if is_random(study.fits):
         return
-    if any(
-        check.fired for check in drift.checks(study.fits, study.recipe.order, study.recipe.scale).values()
-    ):
+    fits, scaled = study.fits, study.recipe.scale
+    found = drift.checks(fits, study.recipe.order, scaled), drift.shifts(fits, scaled)
+    if any(check.fired for checks in found for check in checks.values()):
         notice(
             "These cases fail the exchangeability check: their errors shift along this split, so the "
             "guarantee may not hold. See Drift on the Diagnose page.",
             "warning",
         )
-
-
-def is_random(fits: Fits) -> bool:
-    splitting = fits.parts.splitting
-    return not (splitting.order or splitting.groups or names_its_test(fits))
 
 
 @kept

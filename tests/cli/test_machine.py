@@ -1,0 +1,67 @@
+"""The commands on other people's machines: private files, pipes, Windows, and nowhere to write."""
+
+import os
+import stat
+import threading
+
+import numba
+import pytest
+from click.testing import CliRunner
+
+from cp4gen import PCP, SplitConformal, _kernels, read
+from cp4gen._saving import write_atomically
+from cp4gen.cli import main
+from cp4gen.cli.dashboard import with_own_address
+
+posix = pytest.mark.skipif(os.name != "posix", reason="modes and named pipes")
+
+
+@posix
+def test_a_file_keeps_its_mode(tmp_path):
+    (target := tmp_path / "cal.json").touch(0o600)
+    write_atomically(target, "new")
+    assert (stat.S_IMODE(target.stat().st_mode), target.read_text()) == (0o600, "new")
+
+
+@posix
+def test_a_pipe_is_written_to(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    heard = []
+    reader = threading.Thread(target=lambda: heard.append(pipe.read_text()), daemon=True)
+    reader.start()
+    write_atomically(pipe, "sets")
+    reader.join(10)
+    assert pipe.is_fifo() and heard == ["sets"]
+
+
+def test_piped_text_is_utf_8_and_patterns_are_not_expanded(tmp_path, monkeypatch):
+    (file := tmp_path / "f.csv").write_text("site,obs,m1,m2\n" + "Łódź,1,2,3\n" * 9, encoding="utf-8")
+    SplitConformal(PCP()).conformalize(read(file)).save(tmp_path / "cal.json")
+    result = CliRunner(charset="cp1252").invoke(main, ["predict", str(tmp_path / "cal.json"), str(file)])
+    assert "Łódź" in result.stdout_bytes.decode()
+    monkeypatch.setattr("click.Group.main", lambda _, **options: options)
+    assert main.main() == {"windows_expand_args": False}
+
+
+def test_a_kernel_runs_where_nothing_can_be_cached(monkeypatch):
+    monkeypatch.setattr(numba.core.caching.CacheImpl, "_locator_classes", [])
+    doubled = _kernels.kernel(lambda x: 2 * x)
+    assert not _kernels.is_compiled(doubled)
+    assert doubled(4) == 8
+
+
+def test_hosting_looks_up_no_outside_address(monkeypatch):
+    from streamlit.testing.v1.util import patch_config_options
+    from streamlit.web import bootstrap
+
+    assert with_own_address(["--server.port", "8600"]) == ["--server.port", "8600"]
+    option, name = with_own_address(["--server.address", "0.0.0.0"])[0].removeprefix("--").split("=")
+    asked = []
+    for lookup in "get_external_ip", "get_internal_ip":
+        monkeypatch.setattr(f"streamlit.net_util.{lookup}", lambda: asked.append(1))
+    settings = {"server.address": "0.0.0.0", "server.headless": True}
+    for given, lookups in (settings | {option: name}, 0), (settings, 2):
+        monkeypatch.setattr("streamlit.config.is_manually_set", given.__contains__)
+        with patch_config_options(given):
+            bootstrap._print_url(False)
+        assert len(asked) == lookups

@@ -1,7 +1,8 @@
 """The shape of a set that is neither ellipsoids nor a box, from its score on a grid."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -9,69 +10,65 @@ from cp4gen._arrays import Floats, spaced
 from cp4gen.sets import NestedSets
 from cp4gen.sets.level_sets import ScoreFunctions
 
-_LINES, _TRIED, _THROUGH = {2: 160, 3: 30}, 12_000, {2: 40, 3: 0}
+# Lines across the whole set, and across a shadow, by the number of outputs shown.
+_LINES, _SHADOW_LINES = {2: 160, 3: 30}, {2: 56, 3: 18}
+_THROUGH, _STARTS, _ROUNDS = 40, 32, 24
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Contour:
-    """`heights` on the grid of `lines` are below 0 inside the set. `points` (P, outputs) lie all over it."""
+    """One case's set on the outputs `shown`. `excess` gives points' scores less the threshold.
 
-    lines: list[Floats]
-    heights: Floats
-    points: Floats
+    `bounds` (d, 2) are finite, and `starts` (count, d) are points in the set or near it.
+    """
+
+    excess: Callable[[Floats], Floats]
+    bounds: Floats
+    starts: Floats
+    shown: list[int]
 
     @classmethod
     def of(
         cls, nested: NestedSets, threshold: float, members: Floats, shown: Sequence[int]
     ) -> "Contour | None":
-        """Of one case. Where only some outputs are `shown`, it is the shadow of points found in the set."""
-        bounds, d = nested.at(threshold).bounds()[0], members.shape[1]
-        members = members[np.isfinite(members).all(axis=1)]
+        """None for a set that is flat. One without end is followed to well beyond the members."""
+        bounds, members = nested.at(threshold).bounds()[0], members[np.isfinite(members).all(axis=1)]
         reach = 6 * np.where(np.ptp(members, axis=0) > 0, np.ptp(members, axis=0), 1)
         bounds = np.where(np.isinf(bounds), members.mean(axis=0)[:, None] + np.outer(reach, [-1, 1]), bounds)
         if not np.ptp(bounds, axis=1).all():
             return None
-        held = members[nested.score_grid(members)[0] <= threshold]
-        if len(shown) < d or d > 3:
-            if isinstance(nested, ScoreFunctions):
-                points = nested.search(0, threshold).points(_TRIED)
-            else:
-                tried = np.random.default_rng(0).uniform(bounds[:, 0], bounds[:, 1], (_TRIED, d))
-                points = np.vstack([held, tried[nested.score_grid(tried)[0] <= threshold]])
-            return cls.around(points.clip(*bounds.T)[:, list(shown)])
-        lines = _lines(bounds[list(shown)], held[spaced(len(held), _THROUGH[d])][:, list(shown)])
-        grid = _grid(lines)
-        heights = nested.score_grid(grid.reshape(-1, d)[:, np.argsort(shown)])[0] - threshold
+        starts = members[spaced(len(members), _THROUGH)]
+        if isinstance(nested, ScoreFunctions) and len(found := nested.search(0, threshold).found):
+            starts = np.vstack([starts, found[spaced(len(found), _STARTS // 4)]])
+        starts = starts.clip(*bounds.T)
+        return cls(lambda points: nested.score_grid(points)[0] - threshold, bounds, starts, list(shown))
+
+    def shadow(self, outputs: Sequence[int]) -> "Contour":
+        return dataclasses.replace(self, shown=[self.shown[j] for j in outputs])
+
+    @cached_property
+    def lines(self) -> list[Floats]:
+        """Across the set and a hair outside. In a plane, also through the starts, so a small part shows."""
+        (low, high), count = self.bounds[self.shown].T, len(self.shown)
+        across = np.linspace(low, high, (_LINES if count == len(self.bounds) else _SHADOW_LINES)[count])
+        through = self.starts[:, self.shown] if count == len(self.bounds) == 2 else across
+        hair = 1e-3 * (high - low)
+        return [np.unique(each) for each in np.vstack([low - hair, across, through, high + hair]).T]
+
+    @cached_property
+    def heights(self) -> Floats:
+        """On the grid of `lines`: below 0 inside the set."""
+        grid = np.stack(np.meshgrid(*(each[1:-1] for each in self.lines), indexing="ij"), axis=-1)
+        heights = self._least(grid)
         # The ceiling stands in for inf, and closes the contour at the grid's edge.
         ceiling = float(np.abs(heights[np.isfinite(heights)]).max(initial=0)) or 1.0
-        inner = heights.clip(-ceiling, ceiling).reshape(grid.shape[:-1])[(slice(1, -1),) * d]
-        heights = np.pad(np.where(inner == 0, -1e-12 * ceiling, inner), 1, constant_values=ceiling)
-        return cls(lines, heights, grid[heights < 0])
-
-    @classmethod
-    def around(cls, points: Floats) -> "Contour | None":
-        """The shape that points fill: gaps as narrow as those between the points are closed."""
-        from scipy import ndimage
-
-        if points.shape[1] not in _LINES or not len(points) or not np.ptp(points, axis=0).all():
-            return cls([], np.empty(0), points) if len(points) else None
-        count, d, spare = _LINES[points.shape[1]] * 2 // 3, points.shape[1], 5
-        low, step = points.min(axis=0), np.ptp(points, axis=0) / count
-        vacant = np.ones((count + 1 + 2 * spare,) * d, dtype=bool)
-        vacant[tuple(np.rint((points - low) / step).astype(int).T + spare)] = False
-        grown = ndimage.distance_transform_edt(vacant) <= spare - 1
-        heights = ndimage.gaussian_filter(spare - 1.2 - ndimage.distance_transform_edt(grown), 0.8)
-        return cls(list(low[:, None] + np.outer(step, np.arange(len(vacant)) - spare)), heights, points)
-
-    def shadow(self, outputs: Sequence[int]) -> "Contour | None":
-        return Contour.around(self.points[:, list(outputs)])
+        heights = np.where(heights == 0, -1e-12 * ceiling, heights.clip(-ceiling, ceiling))
+        return np.pad(heights, 1, constant_values=ceiling)
 
     def polygons(self) -> list[list[Floats]]:
         """In 2-d, each region's closed rings: its rim anticlockwise, then any holes clockwise."""
         import contourpy
 
-        if len(self.lines) != 2:
-            return []
         grid = contourpy.contour_generator(
             self.lines[0], self.lines[1], self.heights.T, fill_type="OuterOffset"
         )
@@ -83,14 +80,23 @@ class Contour:
         gap = np.full((1, 2), np.nan)
         return np.vstack([gap[:0], *(part for rings in self.polygons() for r in rings for part in (r, gap))])
 
+    def _least(self, grid: Floats) -> Floats:
+        """The least excess over the hidden outputs. A node tries the starts, then its neighbours' best."""
+        shape, d = grid.shape[:-1], len(self.bounds)
+        best, least = np.zeros((*shape, d)), np.full(shape, np.inf)
 
-def _lines(bounds: Floats, through: Floats) -> list[Floats]:
-    """Across the bounds, `through` some points so that a small part round one shows, and a hair outside."""
-    low, high = bounds.T
-    hair = 1e-3 * (high - low)
-    lines = np.vstack([low - hair, np.linspace(low, high, _LINES[len(bounds)]), high + hair])
-    return [np.unique(each) for each in np.vstack([lines, through.clip(low, high)]).T]
+        def attempt(points: Floats) -> None:
+            points = np.broadcast_to(points, best.shape).clip(*self.bounds.T)
+            points[..., self.shown] = grid
+            found = self.excess(points.reshape(-1, d)).reshape(shape)
+            best[found <= least] = points[found <= least]
+            np.minimum(least, found, out=least)
 
-
-def _grid(lines: list[Floats]) -> Floats:
-    return np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1)
+        hidden = d > len(self.shown)
+        for start in self.starts[spaced(len(self.starts), _STARTS if hidden else 1)]:
+            attempt(start)
+        random, spans = np.random.default_rng(0), np.ptp(self.bounds, axis=1)
+        for size in np.geomspace(0.1, 0.005, _ROUNDS if hidden else 0):
+            attempt(best + size * spans * random.normal(size=best.shape))
+            attempt(np.roll(best, random.integers(-2, 3, len(shape)), tuple(range(len(shape)))))
+        return least

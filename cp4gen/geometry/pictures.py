@@ -142,7 +142,7 @@ def picture_of(
     scored = not isinstance(sets, EllipsoidUnions | BoxSets) and threshold < np.inf
     if scored and d > 1 and not np.isnan(bounds).any():
         contour = Contour.of(nested, threshold, members, shown)
-        remarks += ["Drawn round points found in the set"] if len(shown) < d or d > 3 else []
+        remarks += ["A search found this shadow; it may lack a part"] if len(shown) < d or d > 3 else []
         remarks += ["The set is unbounded"] if np.isinf(bounds).any() else []
     is_box = not len(slots) and contour is None and bool(np.isfinite(bounds).all())
     outline = None

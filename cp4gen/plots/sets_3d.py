@@ -89,7 +89,7 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
         "lighting": {"ambient": 0.8, "diffuse": 0.45, "specular": 0.25, "roughness": 0.5},
         "hoverinfo": "skip",
     }
-    if picture.contour is not None and picture.contour.lines:
+    if picture.contour is not None:
         mesh = _surface(picture.contour, panel.colour) | {key: mesh[key] for key in ("lighting", "hoverinfo")}
     outcome = np.empty((0, 3)) if picture.outcome is None else picture.outcome[None]
     dots = {"type": "scatter3d", "mode": "markers"}

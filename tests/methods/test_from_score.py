@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from scipy import stats
 from scipy.spatial.distance import cdist
 
@@ -82,6 +83,16 @@ def test_a_ring_is_drawn_with_its_hole():
     assert not picture.is_box
     for points, radius in (rim, 5.5), (hole, 4.5):
         assert np.linalg.norm(points - members.mean(axis=0), axis=1) == pytest.approx(radius, abs=0.02)
+
+
+def test_a_shadow_is_that_of_the_whole_set():
+    """A tilted ellipsoid in 5-d, whose slice through the centre is far smaller than its shadow."""
+    root = np.tril(np.random.default_rng(0).normal(size=(5, 5)), -1) + np.eye(5)
+    members = np.random.default_rng(1).normal(size=(20, 5)) @ root.T
+    method = FromScore(lambda _, points: np.linalg.norm(points @ np.linalg.inv(root).T, axis=1))
+    ((rim,),) = picture_of(method.fit(members[None]), 3, members, outputs=[3, 1]).contour.polygons()
+    shape = (root @ root.T)[np.ix_([3, 1], [3, 1])]
+    assert shapely.Polygon(rim).area == pytest.approx(9 * math.pi * np.linalg.det(shape) ** 0.5, rel=0.03)
 
 
 @pytest.mark.parametrize("method", [PCP(), cp4gen.Box(), FromScore(nearest), Transformed(PCP(), "sqrt")])

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -23,6 +25,9 @@ def test_every_kind_of_picture_is_a_plotly_figure_that_names_its_methods(name):
     # The same score, so the same size.
     sizes = [float(note.split("<br>")[1].split()[1].replace(",", "")) for note in notes[:4:3]]
     assert sizes[1] == pytest.approx(sizes[0], rel=0.1)
+    areas = [re.findall(r"h: ([\d.]+)", note) for note in notes if "24 h: " in note]
+    if name == "hurricanes":
+        assert np.array(areas[1], float) == pytest.approx(np.array(areas[0], float), rel=0.05)
 
 
 def test_a_score_is_drawn_by_its_contour_and_logs_in_the_datas_units():

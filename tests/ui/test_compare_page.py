@@ -23,8 +23,7 @@ def test_the_table_shows_the_numbers_that_the_api_gives(open_app, words):
         rows.append([sets.contains(test.observations).mean(), sets.volume().mean()])
     coverage, volume = np.mean(rows, axis=0)
     cells = words(open_app("compare", data="Moons (1-d)", **SMALL)).split("Tuned for α = 0.1 ")[1].split()
-    values = [cell for cell in cells if "–" not in cell or cell == "–"]  # without their intervals
-    assert (values[0], values[3]) == (percent(coverage), number(volume))
+    assert (cells[0], cells[2]) == (percent(coverage), number(volume))
 
 
 def test_the_page_admits_it_when_pcp_wins(open_app, words):

@@ -100,22 +100,27 @@ export async function download(Plotly, figure, shown, about, format) {
   head(layout, about);
   const foot = { x: 0.5, y: 0, xref: "container", yref: "container", xanchor: "center", yanchor: "bottom" };
   layout.legend = { ...layout.legend, ...foot, orientation: "h", maxheight: 1000 };
+  // A scene is slow to draw, and its legend has one row.
+  const legend = 4 + (layout.scene ? 30 : await legendHeight(Plotly, figure));
+  layout.margin.b += legend;
+  layout.height += legend;
+  const [{ width, height }, scale] = [layout, format === "png" ? SHARPNESS : 1];
+  await Plotly.downloadImage(figure, { format, width, height, scale, filename: fileName(about) });
+}
+
+/**
+ * Only once it is drawn is the legend's height known.
+ * @param {any} Plotly
+ * @param {Figure} figure
+ * @returns {Promise<number>}
+ */
+async function legendHeight(Plotly, figure) {
   const stage = document.body.appendChild(document.createElement("div"));
   stage.style.cssText = "position:fixed;left:-9999px;top:0";
   try {
-    // Only once it is drawn is the legend's height known.
-    const drawn = await Plotly.newPlot(stage, data, layout, { staticPlot: true });
-    const legend = drawn._fullLayout.showlegend ? (drawn._fullLayout.legend?._height ?? 0) : 0;
-    const { width, height } = layout;
-    await Plotly.relayout(stage, { "margin.b": layout.margin.b + legend + 4, height: height + legend + 4 });
-    const scale = format === "png" ? SHARPNESS : 1;
-    await Plotly.downloadImage(stage, {
-      format,
-      width,
-      height: layout.height,
-      scale,
-      filename: fileName(about),
-    });
+    const { data, layout } = structuredClone(figure);
+    const drawn = (await Plotly.newPlot(stage, data, layout, { staticPlot: true }))._fullLayout;
+    return drawn.showlegend ? (drawn.legend?._height ?? 0) : 0;
   } finally {
     Plotly.purge(stage);
     stage.remove();

@@ -30,10 +30,10 @@ def show_table(table: pd.DataFrame, size: str, notes: dict[str, str]) -> None:
     """`table` is `Comparison.table()`, shown from the smallest sets up. `notes` follow the methods' names."""
     columns: dict[str, tuple[str, Callable[[float], str]]] = {
         "coverage": ("Coverage", percent),
-        "slab_coverage": ("Worst slab", percent),
-        "worst_coverage": ("Worst fifth", percent),
         "volume": (f"Mean {size}", number),
         "median_volume": ("Median", number),
+        "slab_coverage": ("Worst slab", percent),
+        "worst_coverage": ("Worst fifth", percent),
         "complexity": ("Pieces", number),
         "regions": ("Regions", number),
     }

@@ -2,10 +2,12 @@
 
 import streamlit as st
 
+from cp4gen.sets.level_sets import is_searched
 from cp4gen.ui.compare import views
 from cp4gen.ui.shell.running import current_study
 from cp4gen.ui.widgets.controls import switch
 from cp4gen.ui.widgets.notices import explain_whole_space
+from cp4gen.ui.widgets.text import notice
 
 SIDE_BY_SIDE, ALL_METHODS, CROSS = VIEWS = "Side by side", "All methods", "Cross conformal"
 
@@ -14,7 +16,9 @@ bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
 with bar:
     view = switch("View", VIEWS, "comparing")
 
-if view == CROSS:
+if view == CROSS and is_searched(study.nested()):
+    notice("Cross conformal measures a set for each row and case, too many for a method from a score.")
+elif view == CROSS:
     from cp4gen.ui.compare import cross
 
     cross.show(study)

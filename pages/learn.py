@@ -31,7 +31,7 @@ with side:
 with picture:
     figure = frames.marked(scene.answered if mine else scene.asking, number, seed, values, latest)
     view = number, *values.values()
-    about = " · ".join([f"Lesson {number + 1}", *(f"{name} = {value}" for name, value in values.items())])
+    about = " · ".join([f"Lesson {number}", *(f"{name} = {value}" for name, value in values.items())])
     chart(figure, "lesson", "var(--cp-lesson-height)", label=lesson.title, view=view, scale=1.12, about=about)
 
 frames.send(number, seed, values, latest)

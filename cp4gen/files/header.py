@@ -54,6 +54,17 @@ def is_remark(filled: Ints, worded: Bools, hashed: Bools, usual: float) -> Bools
     return np.asarray((hashed & (filled < usual)) | ((filled == 1) & worded & (usual > 1)))
 
 
+def without_preface(top: Top) -> Top:
+    """A small table of its own above a blank line, as Open-Meteo puts the place above the forecasts."""
+    for row in np.flatnonzero(np.diff(top.lines[:5]) > 1) + 1:
+        filled, titles = top.filled, top.worded[row].sum()
+        if row + 1 < len(filled) and titles == filled[row] > 1 and (top.text[row] != top.text[0]).any():
+            numbers_below = (~np.isnan(top.numbers[row + 1])).sum() >= max(1, titles // 2)
+            if numbers_below and top.worded[0].sum() == filled[0] and (~np.isnan(top.numbers[row - 1])).any():
+                return top[row:]
+    return top
+
+
 def without_remarks(top: Top) -> Top:
     hashed = np.array([cell.startswith("#") for cell in top.text[:, 0]], bool)
     has_number = ~np.isnan(top.numbers).all(axis=1)

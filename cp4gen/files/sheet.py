@@ -53,7 +53,7 @@ class Sheet:
 
     @cached_property
     def top(self) -> Top:
-        return header.without_remarks(self._all_top)
+        return header.without_preface(header.without_remarks(self._all_top))
 
     def table(self) -> Typed:
         """With the names in a header, or without any."""

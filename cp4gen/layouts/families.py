@@ -93,6 +93,8 @@ def named_families(columns: Sequence[str]) -> list[Family]:
     for column in columns:
         mine = names.words(column)
         stem = next((stem for stem in families if set(names.words(stem)) < set(mine)), None)
-        if stem and not names.has(names.without(column, names.words(stem)), names.OUTCOME | names.SUMMARY):
+        if stem and not names.has(
+            names.without(column, names.words(stem)), names.OUTCOME | names.SUMMARY | names.ENDS
+        ):
             families[stem].columns[names.key(names.without(column, names.words(stem)))] = column
     return [families[stem] for stem in dict.fromkeys(stems) if stem and families[stem].columns]

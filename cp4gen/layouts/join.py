@@ -215,9 +215,7 @@ def _still_to_come(mine: dict[str, "pd.Series[Any]"], theirs: pd.DataFrame, on: 
 def _check_places(ours: pd.DataFrame, key: Ints, on: dict[str, str]) -> None:
     """Without the station among the keys, every station would get the same outcome."""
     places = [
-        str(name)
-        for name in ours
-        if names.has(str(name), names.PLACE | {"lat", "latitude", "lon", "longitude"})
+        str(name) for name in ours if names.has(str(name), names.PLACE | names.LATITUDE | names.LONGITUDE)
     ]
     if varying := [
         name for name in places if name not in on and keys.varies_within(keys.coded(ours[name]), key)

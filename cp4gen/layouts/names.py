@@ -30,6 +30,7 @@ OUTPUT_NAMES = _set("outputs names variables")
 SUMMARY = _set(
     "mean median sd std stdev var variance spread err error bias flag quality count clim climatology"
 )
+ENDS = _set("min max minimum maximum lower upper low high lo hi lwr upr")
 INPUT = _set("x feature features feat input covariate predictor lag pc")
 QUANTILE = _set("q quantile quantiles percentile percentiles pct")
 PLACE = _set("sid station stn site location loc fips zip gauge region wmo")
@@ -44,7 +45,8 @@ TIME = _set("date time datetime timestamp day dt dttm yyyymmdd yyyymmddhh") | {
 }
 LEAD = _set("lead leadtime horizon step fhour fhr fxx ahead forecastperiod forecasthour")
 UNITS = _set("unit units measurementunit")
-_POSITION = _set("lat latitude lon long lng longitude elev elevation alt altitude level")
+LATITUDE, LONGITUDE = _set("lat latitude"), _set("lon long lng longitude")
+_POSITION = LATITUDE | LONGITUDE | _set("elev elevation alt altitude level")
 PLACE_OR_TIME = TIME | LEAD | _POSITION | _set("year month week hour doy season")
 
 _WORD = re.compile(r"[A-Z][a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Z]+|\d+")

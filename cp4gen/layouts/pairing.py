@@ -72,8 +72,9 @@ def paired(ours: pd.DataFrame, theirs: pd.DataFrame, layout: Layout, schema: Sch
             for left, right in pairs.items()
         }
     other = [name for name in other if names.key(name) not in {"asof", *names.UNITS}]
-    on = {left: right for left in mine for right in other if names.key(left) == names.key(right)}
+    on = {left: right for left in mine for right in other if _meaning(left) == _meaning(right)}
     on = _with_times(on, ours, theirs[other], schema)
+    _check_numbered_times(on, ours, theirs[other], schema)
     on |= _by_values(
         ours.drop(columns=list(on), errors="ignore"), theirs[[n for n in other if n not in on.values()]]
     )
@@ -83,6 +84,7 @@ def paired(ours: pd.DataFrame, theirs: pd.DataFrame, layout: Layout, schema: Sch
         for left, right in on.items()
         if left == "id" or not names.numbers_rows(left) or not _are_numbers(ours[left])
     } or on
+    on = on or _by_numbers(ours, theirs[other])
     exact = {left: right for left, right in on.items() if left not in ours or not _has_fractions(ours[left])}
     revision = [name for name in map(str, theirs) if names.key(name) == "asof"]
     if exact and exact != on and not theirs.duplicated([*exact.values(), *revision]).any():
@@ -95,6 +97,8 @@ def key_column(ours: pd.DataFrame, left: str, schema: Schema) -> "pd.Series[Any]
     if not (found := _is_sum(left, mine)):
         return ours[left]
     start, lead = find(found[1], mine), find(found[2], mine)
+    if not (is_text(ours[start]) or is_text(ours[lead]) or found[3]):
+        return ours[start] + ours[lead]  # both count years, or steps
     unit = "" if is_text(ours[lead]) else LEAD_UNITS.get((found[3] or "").lower())
     dated = is_text(ours[start]) and fits(levels(ours[start]), dates.ISO).all()
     if unit is None or not dated or (not unit and not fits(levels(ours[lead]), _DURATION).all()):
@@ -106,6 +110,8 @@ def shared_codes(left: "pd.Series[Any]", right: "pd.Series[Any]") -> Ints:
     """Equal numbers for keys that mean the same, the left's rows first."""
     if not is_text(left) and not is_text(right):
         both = np.concatenate([left, right])
+        if _meaning(str(left.name)) == "lon":
+            both = both % 360  # one file may count from −180, and the other from 0
         with np.errstate(over="ignore"):
             single = both.astype(np.float32)
         # One file may hold in float32 what the other holds in float64.
@@ -140,6 +146,54 @@ def _are_numbers(column: "pd.Series[Any]") -> bool:
 
 def _has_fractions(column: "pd.Series[Any]") -> bool:
     return not is_text(column) and has_fractions(column.to_numpy())
+
+
+def _meaning(name: str) -> str:
+    key = names.key(name)
+    return "lat" if key in names.LATITUDE else "lon" if key in names.LONGITUDE else key
+
+
+def _check_numbered_times(
+    on: dict[str, str], ours: pd.DataFrame, theirs: pd.DataFrame, schema: Schema
+) -> None:
+    """Years and steps are times too, and a lead beside them must not be passed over."""
+    timely = frozenset({"time", "year", "t", "init", "start", "origin"})
+    mine, other = (
+        [str(n) for n, c in side.items() if not is_text(c) and names.only(str(n), timely)]
+        for side in (ours, theirs)
+    )
+    leads = [
+        str(n)
+        for n, c in ours.items()
+        if schema.role(str(n), c) == "lead" and not is_text(c) and c.any() and n not in on
+    ]
+    if (
+        len(mine) == len(other) == 1
+        and leads
+        and not any(schema.role(str(n), c) in ("valid", "date") for n, c in ours.items())
+    ):
+        rest = {left: right for left, right in on.items() if right != other[0]}
+        raise question(
+            f"It is not evident which time of the forecasts is the outcomes' {other[0]}, as they also have a "
+            f"lead, {leads[0]}.",
+            "Pair the columns",
+            "on",
+            {
+                f"{other[0]} is {left}": rest | {left: other[0]}
+                for left in (f"{mine[0]} + {leads[0]}", mine[0])
+            },
+        )
+
+
+def _by_numbers(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, str]:
+    """With nothing else in common, two columns that number the cases alike say more than their order."""
+    unique = [
+        [(str(n), set(c)) for n, c in side.items() if not is_text(c) and c.is_unique and len(c) > 2]
+        for side in (ours, theirs)
+    ]
+    return next(
+        ({left: right} for left, mine in unique[0] for right, other in unique[1] if mine == other), {}
+    )
 
 
 def _is_sum(left: str, columns: list[str]) -> re.Match[str] | None:

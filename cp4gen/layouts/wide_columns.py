@@ -14,6 +14,8 @@ from cp4gen.layouts.families import Family, matching, named_families, numbered_f
 from cp4gen.layouts.layout import Names, listed, which_outcome
 from cp4gen.layouts.table import Table
 
+_HORIZON = frozenset({"h", "fh", "hr"})
+
 
 def sample_of(table: Table, columns: list[str]) -> Floats:
     """The values that a guess is checked on."""
@@ -36,7 +38,8 @@ def guess_members(table: Table, free: list[str], outcomes: list[str], *, need_ou
     ]
     outcome = outcomes or [name for name in measured if names.has(name, names.OUTCOME)]
     rest = [name for name in measured if not names.has(name, names.OUTCOME | names.SUMMARY | names.QUANTILE)]
-    rest = [name for name in rest if not re.search(r"(?i)(?:^|[ _.-])p_?[0-9]", name)]
+    rest = [name for name in rest if not names.has(name, names.ENDS)]
+    rest = [name for name in rest if not re.search(r"(?i)(?:^|[ _.-])p_?[0-9]|^(?:h|fh|hr)_?[0-9]", name)]
     anchored = len(outcome) == 1 or not (outcome or need_outcome)
     if rest and anchored and not doubts.unlike(sample_of(table, [*outcome, *rest])):
         table.notes.append(
@@ -69,7 +72,7 @@ def _numbered(free: list[str], numeric: list[str], outcomes: list[str]) -> list[
     families = said or [
         f
         for f in families
-        if not (names.only(f.stem, inputs | names.QUANTILE) or names.describes_case(f.stem))
+        if not (names.only(f.stem, inputs | names.QUANTILE | _HORIZON) or names.describes_case(f.stem))
     ]
     most = max((len(family.columns) for family in families), default=0)
     families = [f for f in families if len(f.columns) > most / 2 and (said or len(f.columns) == most)]

@@ -259,3 +259,14 @@ def test_a_question_keeps_its_parts_between_processes():
     error = pickle.loads(pickle.dumps(caught.value))
     assert (str(error), error.file, error.choices) == (str(caught.value), "f.csv", caught.value.choices)
     assert error.choices[0].keywords == {"outcome": "flow"}
+
+
+def test_a_small_table_above_the_forecasts_is_left_out():
+    name, content = file(wide(obs=TRUTH))
+    check(read((name, b"latitude,longitude,timezone\n52.5,13.4,GMT\n\n" + content)))
+
+
+def test_bounds_and_horizons_are_not_members():
+    named = pd.DataFrame(MEMBERS[:, :3], columns=["GFS", "IFS", "UKMO"])
+    check(read(named.assign(obs=TRUTH, lower=CENTRE - 2, max=CENTRE + 2)), MEMBERS[:, :3])
+    asked(file(wide("h{}", obs=TRUTH)), about="members")

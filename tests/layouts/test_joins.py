@@ -219,3 +219,23 @@ def test_datasets_are_joined_along_what_differs(along):
     found = read([nc(data.isel({along: i}), f"{i}.nc") for i in range(data.sizes[along])], outcomes())
     assert found.ensembles.shape == (8, 3, 1)
     np.testing.assert_array_equal(found.ensembles[:, 0], found.observations)
+
+
+def test_a_lead_beside_numbered_years_is_asked_about():
+    data = forecasts(valid=False).assign_coords(time=range(1990, 1994), step=[1, 2])
+    observed = outcomes().assign_coords(time=range(1990, 1998))
+    with pytest.raises(InputError, match="also have a lead") as caught:
+        read(data, observed)
+    assert known(data, observed, **caught.value.choices[0].keywords) == VALID
+
+
+def test_places_and_numbers_match_under_other_names():
+    data = xr.Dataset({"t": (("longitude", "member"), VALUES[:, 0])}, {"longitude": [0.0, 90, 180, 270]})
+    assert known(data, xr.Dataset({"t": ("lon", [4.0, 1, 2, 3])}, {"lon": [-90.0, 0, 90, 180]})) == [
+        1,
+        2,
+        3,
+        4,
+    ]
+    numbered = pd.DataFrame(VALUES[:, 0]).add_prefix("m").assign(n=[5, 6, 7, 8])
+    assert known(numbered, pd.DataFrame({"trial": [8, 7, 6, 5], "obs": [4, 3, 2, 1]})) == [1, 2, 3, 4]

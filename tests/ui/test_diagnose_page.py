@@ -42,7 +42,7 @@ def test_a_short_group_is_found_and_the_remedy_mends_it(open_app, words):
     predictor = procedure.conformalize(calibration, features=cp4gen.FeatureMap("groups", "site"))
     mended = predictor.predict_set(test).contains(test.observations)[test.labels["site"] != "a"].mean()
     assert mended > 0.85
-    assert f"{percent(mended)}" in words(open_app("diagnose", data, check="Remedy", given="site"))
+    assert f"to {percent(mended)}" in words(open_app("diagnose", data, check="Remedy", given="site"))
 
 
 def test_rain_opens_on_wet_against_dry(open_app, words):

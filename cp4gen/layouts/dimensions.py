@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +42,54 @@ def outcomes_of(groups: Groups, layout: Layout, file: str, notes: list[str]) -> 
     )
 
 
+class _Grid(NamedTuple):
+    """The forecasts' variables, by path, and the part that each of their dimensions plays."""
+
+    members: dict[str, Any]
+    ids: list[str]
+    cases: list[str]
+    axis: list[str]
+
+    @property
+    def template(self) -> Any:
+        """One member of one variable: the points at which outcomes are wanted, with the outputs last."""
+        first = next(iter(self.members.values()))
+        return first.isel(dict.fromkeys(self.ids, 0), drop=True).transpose(*self.cases, *self.axis)
+
+    @property
+    def stems(self) -> list[str]:
+        return [names.without(name.split("/")[-1], names.FORECAST | names.MEMBER) for name in self.members]
+
+    @property
+    def levels(self) -> list[str]:
+        """A name for each point along the dimensions of outputs."""
+        return [" ".join(parts) for parts in product(*(level_names(self.template, dim) for dim in self.axis))]
+
+    @property
+    def outputs(self) -> list[str]:
+        return [
+            f"{(stem or name) if len(self.members) > 1 else ''} {level}".strip() or stem or "y"
+            for stem, name in zip(self.stems, self.members, strict=True)
+            for level in self.levels
+        ]
+
+    def size(self, dims: list[str]) -> int:
+        return math.prod(next(iter(self.members.values())).sizes[dim] for dim in dims)
+
+    def ensembles(self) -> Floats:
+        order, shape = (*self.cases, *self.ids, *self.axis), (self.size(self.cases), self.size(self.ids), -1)
+        blocks = [as_floats(array.transpose(*order).values, "ensembles") for array in self.members.values()]
+        return np.concatenate([block.reshape(shape) for block in blocks], axis=2)
+
+
+class _Found(NamedTuple):
+    """Outcomes (n, d), the variables or columns that held them, and the keys that they were joined on."""
+
+    observations: Floats | None
+    names: list[str]
+    on: dict[str, str]
+
+
 def read_dimensions(
     groups: Groups,
     layout: Layout,
@@ -53,102 +102,85 @@ def read_dimensions(
     """`second` has the outcomes. Without it, `seek_outcome` says whether they are in this file."""
     variables = variables_of(groups)
     members, ids = _members(variables, layout, notes)
-    first = variables[members[0]]
-    rest = [str(dim) for dim in first.dims if dim not in ids]
+    rest = [str(dim) for dim in variables[members[0]].dims if dim not in ids]
     axis = [find(name, rest, "dimension") for name in listed(layout.output_id)]
     if layout.output_id is None:
         axis = [dim for dim in rest if names.only(dim, names.OUTPUT_ID)]
-    case_dims = [dim for dim in rest if dim not in axis]
-    template = first.isel(dict.fromkeys(ids, 0), drop=True).transpose(*case_dims, *axis)
-    n, count = (math.prod(first.sizes[dim] for dim in part) for part in (case_dims, ids))
-
-    stems = [names.without(name.split("/")[-1], names.FORECAST | names.MEMBER) for name in members]
-    levels = [""]
-    for dim in axis:
-        levels = [f"{level} {name}".strip() for level in levels for name in level_names(first, dim)]
-    outputs = [
-        f"{(stem or name) if len(members) > 1 else ''} {level}".strip() or stem or "y"
-        for stem, name in zip(stems, members, strict=True)
-        for level in levels
-    ]
+    grid = _Grid({name: variables[name] for name in members}, ids, [d for d in rest if d not in axis], axis)
+    outputs = grid.outputs
     kept = kept_outputs(outputs, layout)
-    check_shape(n, count, len(kept))
-    blocks = [
-        as_floats(variables[name].transpose(*case_dims, *ids, *axis).values, "ensembles") for name in members
-    ]
-    ensembles = np.concatenate([block.reshape(n, count, len(levels)) for block in blocks], axis=2)
+    check_shape(grid.size(grid.cases), grid.size(ids), len(kept))
 
+    beside = {name: _once(array, ids) for name, array in variables.items() if name not in members}
     # ArviZ keeps what goes with out-of-sample predictions apart from the training data.
-    apart = (
-        ("observed_data/", "constant_data/") if members[0].startswith("predictions/") else ("predictions",)
-    )
-    beside = {
-        name: array.isel(dict.fromkeys(set(ids) & set(array.dims), 0), drop=True)
-        if _is_repeated(array, ids)
-        else array
-        for name, array in variables.items()
-        if name not in members
-    }
-    others = {name: array for name, array in beside.items() if not ("/" in name and name.startswith(apart))}
-    observations: Floats | None = None
-    outcome: list[str] = []
-    on: dict[str, str] = {}
+    apart = ("observed_data/", "constant_data/") if members[0].startswith("predictions/") else "predictions"
+    own = {name: array for name, array in beside.items() if not ("/" in name and name.startswith(apart))}
+    found = _Found(None, [], {})
     if isinstance(second, Outcomes):
-        ours = as_columns(described(template), template.sizes, layout.dayfirst, notes)
-        of_row = np.tile(levels, n) if axis and len(members) == 1 else None
-        cases = np.repeat(np.arange(n), len(levels))
-        values, outcome, on = joined_outcomes(
-            ours, second, stems, layout, of_row, cases=cases, schema=schema_of(template)
-        )
-        check_units(
-            (
-                (str(variables[m].attrs.get("units", "")), unit)
-                for m, name in zip(members, outcome, strict=False)
-                for unit in second.units_of(name)
-            ),
-            notes,
-        )
-        observations = values.reshape(n, len(levels), -1).transpose(0, 2, 1).reshape(n, -1)
-    elif second is not None or seek_outcome:
-        known = beside if second is None else variables_of(second)
-        outcome = [find(name, known, "variable") for name in listed(layout.outcome)]
-        if layout.outcome is None:
-            possible = {
-                name: array
-                for name, array in (others if second is None else known).items()
-                if not set(ids) & {dim for dim in array.dims if array.sizes[dim] > 1}
-            }
-            outcome = outcome_variables(members, stems, possible, required=second is not None)
-        one_each(outcome, members)
-        parts = []
-        for member, name in zip(members, outcome, strict=False):
-            check_units(
-                [(str(variables[member].attrs.get("units", "")), str(known[name].attrs.get("units", "")))],
-                notes,
-            )
-            values, on = at_coordinates(
-                known[name], template, layout, outcome_file, notes, beside=second is None
-            )
-            parts.append(values.reshape(n, -1))
-        observations = np.hstack(parts) if parts else None
+        found = _from_table(grid, second, layout, notes)
+    elif second is not None:
+        found = _from_variables(grid, variables_of(second), layout, outcome_file, notes, beside=False)
+    elif seek_outcome:
+        known = own if layout.outcome is None else beside
+        found = _from_variables(grid, known, layout, outcome_file, notes, beside=True)
 
-    case = template.isel(dict.fromkeys(axis, 0), drop=True)
-    others = {name: array for name, array in others.items() if second is not None or name not in outcome}
+    case, used = grid.template.isel(dict.fromkeys(axis, 0), drop=True), found.names if second is None else []
     extras = {
         name: array
-        for name, array in others.items()
-        if array.dims and all(case.sizes.get(dim) == size for dim, size in array.sizes.items())
+        for name, array in own.items()
+        if name not in used and array.dims and all(case.sizes.get(d) == n for d, n in array.sizes.items())
     }
-    if left_out := [name for name in beside if name not in extras and name not in outcome]:
+    if left_out := [name for name in beside if name not in (*extras, *used)]:
         notes.append(f"Left out the variables {some(left_out)}.")
     columns = described(case) | {name.split("/")[-1]: array for name, array in extras.items()}
     return Cases(
-        ensembles[:, :, kept],
-        None if observations is None else observations[:, kept],
+        grid.ensembles()[:, :, kept],
+        None if found.observations is None else found.observations[:, kept],
         [outputs[j] for j in kept],
-        replace(layout, members=members, member_id=ids, output_id=axis, outcome=outcome, on=on or None),
+        replace(
+            layout, members=members, member_id=ids, output_id=axis, outcome=found.names, on=found.on or None
+        ),
         as_columns(columns, case.sizes, layout.dayfirst, notes),
     )
+
+
+def _from_table(grid: _Grid, second: Outcomes, layout: Layout, notes: list[str]) -> _Found:
+    template, levels, n = grid.template, grid.levels, grid.size(grid.cases)
+    ours = as_columns(described(template), template.sizes, layout.dayfirst, notes)
+    of_row = np.tile(levels, n) if grid.axis and len(grid.members) == 1 else None
+    cases = np.repeat(np.arange(n), len(levels))
+    values, outcome, on = joined_outcomes(
+        ours, second, grid.stems, layout, of_row, cases=cases, schema=schema_of(template)
+    )
+    for member, name in zip(grid.members.values(), outcome, strict=False):
+        check_units([(_unit(member), unit) for unit in second.units_of(name)], notes)
+    return _Found(values.reshape(n, len(levels), -1).transpose(0, 2, 1).reshape(n, -1), outcome, on)
+
+
+def _from_variables(
+    grid: _Grid, known: dict[str, Any], layout: Layout, file: str, notes: list[str], *, beside: bool
+) -> _Found:
+    members, outcome = list(grid.members), [find(name, known, "variable") for name in listed(layout.outcome)]
+    if layout.outcome is None:
+        single = {name: a for name, a in known.items() if all(a.sizes.get(dim, 1) == 1 for dim in grid.ids)}
+        outcome = outcome_variables(members, grid.stems, single, required=not beside)
+    one_each(outcome, members)
+    parts, on = [], dict[str, str]()
+    for member, name in zip(grid.members.values(), outcome, strict=False):
+        check_units([(_unit(member), _unit(known[name]))], notes)
+        values, on = at_coordinates(known[name], grid.template, layout, file, notes, beside=beside)
+        parts.append(values.reshape(grid.size(grid.cases), -1))
+    return _Found(np.hstack(parts) if parts else None, outcome, on)
+
+
+def _unit(array: Any) -> str:
+    return str(array.attrs.get("units", ""))
+
+
+def _once(array: Any, ids: list[str]) -> Any:
+    """Without the members' dimensions, if it is the same for every member."""
+    first = dict.fromkeys(set(ids) & set(array.dims), 0)
+    return array.isel(first, drop=True) if _is_repeated(array, ids) else array
 
 
 def _members(variables: dict[str, Any], layout: Layout, notes: list[str]) -> tuple[list[str], list[str]]:

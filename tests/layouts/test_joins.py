@@ -1,6 +1,7 @@
 """Outcomes go with the right cases: by valid time, revision and unit, from tables and from datasets."""
 
 import io
+from itertools import product
 
 import h5netcdf
 import numpy as np
@@ -150,7 +151,7 @@ def test_different_units_are_refused():
         ours["t"].attrs["units"], theirs["t"].attrs["units"] = "CMS", same
         assert known(ours, theirs) == known(table(ours).assign(unit="CMS"), table(theirs).assign(units=same))
     theirs["t"].attrs["units"] = "CFS"
-    for pair in (ours, theirs), (table(ours).assign(units="CMS"), table(theirs).assign(units="CFS")):
+    for pair in product([ours, table(ours).assign(units="CMS")], [theirs, table(theirs).assign(units="CFS")]):
         with pytest.raises(InputError, match="in CMS, but the outcomes are in CFS"):
             read(*pair)
     with pytest.raises(InputError, match="in cms, but the outcomes are in cfs"):

@@ -68,7 +68,7 @@ def latex_table(table: pd.DataFrame) -> str:
         r"\toprule",
         " & ".join(["Method", *(title for title, _ in columns.values())]) + r" \\",
     ]
-    for _, part in table.groupby([name for name in ("data", "alpha") if name in table], sort=False):
+    for _, part in table.groupby([name for name in ("data", "alpha", "units") if name in table], sort=False):
         rows = part.to_dict("records")
         lines += [r"\midrule", rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{{_heading(rows[0])}}} \\"]
         for row in rows:

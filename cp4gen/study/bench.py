@@ -9,10 +9,12 @@ from cp4gen._arrays import as_count, as_share
 from cp4gen.errors import InputError
 from cp4gen.evaluation.compare import MEASURES, Comparison
 from cp4gen.forecasts import Forecasts
+from cp4gen.methods import Transformed
+from cp4gen.methods.wrapping import layers
 from cp4gen.sets.transforms import units_name
-from cp4gen.study.choosing import Progress
+from cp4gen.study.choosing import Progress, is_own, method_at
 from cp4gen.study.recipe import Recipe
-from cp4gen.study.repeats import REPEATS
+from cp4gen.study.repeats import REPEATS, every_method
 from cp4gen.study.study import Study
 
 _COLUMNS = [f"{name}{end}" for name in MEASURES for end in ("", "_low", "_high")]
@@ -72,9 +74,12 @@ def compare(
     for done, name in enumerate(datasets):
         study = studies.pop(name)  # so that its fits go when it is done
         study.progress = progress and (lambda share, done=done: progress((done + share) / len(datasets)))  # type: ignore[misc]
-        recipes = None if methods is None else {str(n): _recipe(study, m) for n, m in methods.items()}
+        recipes = {str(title): _recipe(study, method) for title, method in (methods or {}).items()}
+        recipes = recipes or every_method(study.parts, study.recipe, study.recipe.tuned_for or alpha)
         try:
-            tables.append(tidy(name, study, study.compare(recipes, 1 if study.recipe.order else repeats)))
+            tables.append(
+                tidy(name, study, study.compare(recipes, 1 if study.recipe.order else repeats), recipes)
+            )
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
     if progress:
@@ -82,13 +87,26 @@ def compare(
     return pd.concat(tables, ignore_index=True)
 
 
-def tidy(name: str, study: Study, comparison: Comparison) -> pd.DataFrame:
+def tidy(name: str, study: Study, comparison: Comparison, recipes: Mapping[str, Recipe]) -> pd.DataFrame:
     """One data set's rows of `compare`'s table."""
     transforms = ("log1p",) if study.data.log_scale else study.parts.space.transforms
     table = comparison.table()[[*_COLUMNS, "seconds"]].reset_index()
     table.insert(0, "data", name)
     splits = [len(each) for each in comparison.splits.values()]
-    return table.assign(alpha=study.alpha, splits=splits, units=units_name(transforms) or "data units")
+    units = [
+        own_units(study, recipes.get(each)) or units_name(transforms) or "data units"
+        for each in table["method"]
+    ]
+    return table.assign(alpha=study.alpha, splits=splits, units=units)
+
+
+def own_units(study: Study, recipe: Recipe | None) -> str:
+    """The working units of a user's method that transforms the outputs itself, or else ""."""
+    if recipe is None or not is_own(recipe):
+        return ""
+    wrappers = layers(method_at(study.fits, recipe, recipe.k or 1))
+    found = (units_name(each.transform) for each in wrappers if isinstance(each, Transformed))
+    return next(filter(None, found), "")
 
 
 def _study(name: str, data: object, alpha: float) -> Study:

@@ -35,6 +35,13 @@ def test_each_row_is_the_mean_of_the_public_apis_splits():
         assert row.volume_low < row.volume < row.volume_high and row.seconds > 0
 
 
+def test_a_volume_in_other_units_is_labelled_and_set_apart():
+    methods = {"logs": cp4gen.Transformed(PCP(), "log1p"), "plain": PCP()}
+    table = cp4gen.compare({"rain": cp4gen.read_sample("seattle_rain_1d")}, methods, repeats=1)
+    assert table.units.tolist() == ["log units", "data units"]
+    assert cp4gen.latex_table(table).count("emph{rain}") == 2
+
+
 def test_a_level_follows_alpha_unless_it_was_given():
     methods = {"follows": HDPCP(), "wrapped": Bounded(HDPCP(), -99), "made": lambda _: HDPCP()}
     methods |= {"0.7": HDPCP(0.7), "0.9": HDPCP(0.9), "named": "hd-pcp"}

@@ -19,7 +19,7 @@ from cp4gen.plots.rivals import stack_captions
 from cp4gen.plots.theme import escaped
 from cp4gen.plots.tradeoffs import draw_tradeoffs
 from cp4gen.study import repeats
-from cp4gen.study.bench import tidy
+from cp4gen.study.bench import own_units, tidy
 from cp4gen.study.choosing import has_k
 from cp4gen.study.fits import names_its_test
 from cp4gen.study.recipe import Recipe
@@ -173,6 +173,9 @@ def _table(study: Study, rivals: dict[str, Recipe], comparison: Comparison, more
     notes[EVEN] = study.recipe.method if study.recipe.method in rivals else notes[EVEN]
     if TUNED in rivals:
         notes[TUNED] = f"for α = {rivals[TUNED].tuned_for:g}"
+    for name in table.index:
+        if units := own_units(study, rivals.get(name)):
+            notes[name] = f"sizes in {units}"
     show_table(table, size_word(study), notes)
     total = len(study.parts.observed)
     cases = counted(total, "case") if used == total else f"{used:,} of the {total:,} cases"
@@ -193,7 +196,8 @@ def _table(study: Study, rivals: dict[str, Recipe], comparison: Comparison, more
     if TUNED not in rivals:
         words += " Tuned needs more tuning cases than the split has."
     if "HD-PCP" in table.index:
-        words += " HD-PCP ranks members by distance to their 4 nearest, for want of a density."
+        words += " HD-PCP ranks members by distance to their 4 nearest, for want of a density. It "
+        words += "keeps the share 1 − α of them, so its sets can shrink as the target rises."
     aside(words + more)
     compared = {name: each for name, each in rivals.items() if name in table.index}
-    paper.show(study, compared, tidy(visitor().dataset.title, study, comparison))
+    paper.show(study, compared, tidy(visitor().dataset.title, study, comparison, compared))

@@ -8,7 +8,6 @@ from cp4gen._words import counted
 from cp4gen.geometry.pictures import MOST_MEMBERS
 from cp4gen.methods.tuned import Tuned
 from cp4gen.methods.wrapping import core_of
-from cp4gen.plots import theme
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.sets import is_whole_path
 from cp4gen.plots.theme import Figure
@@ -23,7 +22,7 @@ def with_borrowed(panel: Panel, study: Study, members: Floats, outputs: Sequence
     if not isinstance(core, Tuned) or core.borrowing is None or is_whole_path(names, panel.picture):
         return panel
     lent = core.borrowing.lent(to_working(members, study.parts.space.transforms)[None])[0]
-    remark = f"Grey: members borrowed from {counted(core.borrowing.cases, 'similar case')}"
+    remark = f"Faint: members borrowed from {counted(core.borrowing.cases, 'similar case')}"
     picture = dataclasses.replace(panel.picture, remarks=(*panel.picture.remarks, remark))
     return panel._replace(picture=picture, borrowed=lent[spaced(len(lent), MOST_MEMBERS)][:, outputs])
 
@@ -39,7 +38,7 @@ def draw_borrowed(figure: Figure, panels: Sequence[Panel]) -> Figure:
             places = {value: points[:, 0], height: own[height][:1].repeat(len(points))}
         else:
             places = dict(zip("xyz", points.T, strict=False))
-        marker = {"size": 1.6 if "scene" in own else 3.5, "color": theme.MUTED, "opacity": 0.4}
+        marker = {"size": 1.6 if "scene" in own else 3.5, "color": panel.colour, "opacity": 0.3}
         axes = {key: own[key] for key in ("type", "xaxis", "yaxis", "scene") if key in own}
         traces.append(
             axes | places | {"mode": "markers", "name": "borrowed", "marker": marker, "hoverinfo": "skip"}

@@ -10,7 +10,7 @@ from cp4gen._kernels.clustering import seed_centres
 from cp4gen.methods.borrowing import Library
 from cp4gen.methods.members import Members
 
-# These bound the time to find a case's lenders, and keep a saved calibration to about a megabyte.
+# These bound the time to find a case's lenders, and keep a saved calibration to a few megabytes.
 MOST_CASES, MOST_MEMBERS, MOST_VALUES = 1000, 32, 60_000
 _LANDMARKS, _AXES = 64, 8
 # Nearness to a landmark falls to a quarter at this many scaled units for each output.

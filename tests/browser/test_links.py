@@ -5,15 +5,17 @@ import re
 import pytest
 
 SMALL = "cases=120&members=5"
+UNCHOSEN = "button:is([aria-checked=false], [aria-pressed=false])"
 # Each of the page's own controls, by key, as [its kind, its state].
-CONTROLS = """() => Object.fromEntries(
+CONTROLS = """UNCHOSEN => Object.fromEntries(
   [...document.querySelectorAll('.stMain .stElementContainer')].flatMap(node => {
     const key = [...node.classList].find(name => name.startsWith('st-key-'))?.slice(7);
     const kind = ['stNumberInput', 'stSlider', 'stCheckbox', 'stSelectbox', 'stButtonGroup']
       .find(name => node.querySelector(`.${name}`));
     const state = [...node.querySelectorAll('input, button')]
       .map(each => [each.value, each.checked, each.ariaChecked, each.ariaPressed]);
-    const usable = node.checkVisibility() && !node.querySelector('input:disabled');
+    const usable = node.checkVisibility() && (kind !== 'stButtonGroup' || node.querySelector(UNCHOSEN))
+      && !node.querySelector('input:disabled');
     return key && kind && usable ? [[key, [kind, state]]] : [];
   }))"""
 
@@ -34,12 +36,12 @@ def change(tab, key, kind):
         control.locator("input").click()
         tab.page.locator("[role=option]:not([aria-selected=true])").last.click()
     else:
-        control.locator("button:is([aria-checked=false], [aria-pressed=false])").first.click()
+        control.locator(UNCHOSEN).first.click()
 
 
 def screen(tab):
     """Times are measured anew by each run."""
-    return re.sub(r"[\d.,]+ [mµ]?s\b", "", tab.text), tab.page.evaluate(CONTROLS)
+    return re.sub(r"[\d.,]+ [mµ]?s\b", "", tab.text), tab.page.evaluate(CONTROLS, UNCHOSEN)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +63,9 @@ def test_the_address_gives_the_same_screen_after_every_control_has_changed(visit
     first = screen(tab)
     if "learn" not in link:
         tab.step("alpha").step("k")
-    while todo := [(key, kind) for key, (kind, _) in tab.page.evaluate(CONTROLS).items() if key not in done]:
+    while todo := [
+        (key, kind) for key, (kind, _) in tab.page.evaluate(CONTROLS, UNCHOSEN).items() if key not in done
+    ]:
         done.add(todo[0][0])
         tab.after(lambda: change(tab, *todo[0]))
     assert len(done) > 1 + len(fixed)
@@ -78,3 +82,9 @@ def test_what_a_link_cannot_have_is_said_until_it_is_dismissed(visit):
     assert "not of your data" in tab.settle().text
     assert "not of your data" not in tab.click("Dismiss").text
     assert "upload" not in tab.link
+
+
+def test_the_link_keeps_the_data_and_its_drawing_across_pages(visit):
+    tab = visit(f"/data?data=Draw your own&drawing=2AA.2zz&k=2&{SMALL}")
+    link = tab.link
+    assert tab.click("Risk").link == link

@@ -25,6 +25,9 @@ def choose(entries: Sequence[Entry], default: str) -> Entry:
     # The button is drawn before the control inside it has read the link.
     now = st.session_state.get("data", st.query_params.get("data"))
     label = now if now in titles else default
+    # A change of page strips the link of any control that is not on screen. Setting it writes it again.
+    if label != default and "data" not in st.query_params:
+        st.session_state["data"] = label
     with st.popover(label, icon=":material/database:", width="stretch", key=_OPEN, on_change="rerun"):
         st.html(f"<style>{_headings(entries)}</style>")
         title = st.radio(

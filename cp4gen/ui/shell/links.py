@@ -6,7 +6,6 @@ import streamlit as st
 
 from cp4gen.ui.shell.dataset import UPLOADED
 from cp4gen.ui.shell.visitor import visitor
-from cp4gen.ui.widgets.controls import unseen
 from cp4gen.ui.widgets.text import notice
 
 _LOST = (
@@ -20,9 +19,8 @@ def note_request() -> None:
     me = visitor()
     if me.asked is None:
         me.asked = {key: st.query_params.get_all(key) for key in st.query_params}
-        if me.asked.get("data") == [UPLOADED] and me.uploaded is None:
-            del me.asked["data"]
-            me.upload_lost = True
+        orphaned = me.asked.get("data") == [UPLOADED] and me.asked.pop("data")
+        me.upload_lost = bool(orphaned or "upload" in me.asked)
 
 
 def _check() -> bool:
@@ -54,14 +52,12 @@ def complain_of_page() -> None:
 
 def _complain() -> None:
     me = visitor()
+    lost = me.upload_lost = me.upload_lost and me.uploaded is None
     # The link keeps saying so, or a second reload would pass in silence.
-    if me.upload_lost and "upload" in st.session_state:
-        st.session_state["upload"], me.upload_lost = "lost", False
-    if me.uploaded is not None and st.session_state.get("upload"):
-        st.session_state["upload"] = ""
-    lost = unseen("upload")
-    if me.upload_lost and not lost:
-        st.rerun()  # Streamlit writes a value to the link only once its control has been drawn
+    if not lost:
+        st.query_params.pop("upload", None)
+    elif "upload" not in st.query_params:
+        st.query_params["upload"] = "lost"
     if lost or me.complaints:
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(
@@ -72,7 +68,7 @@ def _complain() -> None:
 
 def _dismiss() -> None:
     visitor().complaints.clear()
-    st.session_state["upload"] = ""
+    visitor().upload_lost = False
 
 
 def _means(texts: list[str], value: object) -> bool:

@@ -86,7 +86,9 @@ def joined_outcomes(
     else:
         cause = f"The outcome file has {len(table):,} rows for {len(ours):,}, and no column in common."
         raise question(cause, "Pair the columns", "on")
-    for name in [name for name in ours if names.only(str(name), names.UNITS) and ours[name].nunique() == 1]:
+    for name in [
+        name for name in map(str, ours) if names.only(name, names.UNITS) and ours[name].nunique() == 1
+    ]:
         stated = [second.units.get(column) or unit_in(column) for column in outcome]
         check_units([(str(ours[name].dropna().iloc[0]), unit) for unit in stated], table.notes)
     if by_output:

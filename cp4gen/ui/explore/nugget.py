@@ -69,7 +69,7 @@ def _show_flat(small: Study) -> None:
         panels.append(one_case.panel(each, shown, name, title, one_case.shadow(each, shown)))
     words = f"a flat piece: {counted(flat.members, 'member')}"
     figure = point_at(one_case.figure(small, shown, panels), flat.centre[shown.outputs], words)
-    chart(figure, "flat-piece", 340, label="A case with a flat piece", view=(shown.viewpoint(small), small.k))
+    chart(figure, "flat-piece", 420, label="A case with a flat piece", view=(shown.viewpoint(small), small.k))
 
 
 def show_map(study: Study) -> float:

@@ -7,6 +7,7 @@ from cp4gen.calibration.cross_sets import CrossSets
 from cp4gen.calibration.events import WarningRule, control_warnings
 from cp4gen.calibration.feature_map import FeatureMap
 from cp4gen.calibration.losses import set_losses
+from cp4gen.calibration.online import OnlineConformal, OnlinePredictor
 from cp4gen.calibration.predictor import Guarantee, Predictor, load
 from cp4gen.calibration.risk import RiskControl, control_risk
 from cp4gen.calibration.risk_predictor import RiskPredictor
@@ -20,6 +21,7 @@ from cp4gen.evaluation.compare import Comparison, Ratio
 from cp4gen.evaluation.sweep import sweep_k
 from cp4gen.export.explorer import explorer
 from cp4gen.export.latex import latex_table
+from cp4gen.export.levels import levels_table
 from cp4gen.export.writing import write_sets
 from cp4gen.forecasts import Forecasts
 from cp4gen.layouts import read, read_table
@@ -47,8 +49,10 @@ from cp4gen.sets.transforms import TransformedSets
 from cp4gen.study.bench import compare
 from cp4gen.study.cross import CrossExperiment
 from cp4gen.study.drift import Drift
+from cp4gen.study.outputs import against_ensemble
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.study import Study
+from cp4gen.study.through_time import Backtest
 from cp4gen.tuning.nugget import choose_nugget
 from cp4gen.tuning.search import Tuning, tune
 
@@ -58,6 +62,7 @@ __all__ = [
     "DRCP",
     "HDPCP",
     "PCP",
+    "Backtest",
     "BiasCorrected",
     "Bounded",
     "Box",
@@ -86,6 +91,8 @@ __all__ = [
     "Mahalanobis",
     "Method",
     "NestedSets",
+    "OnlineConformal",
+    "OnlinePredictor",
     "Page",
     "PredictionSets",
     "Predictor",
@@ -101,6 +108,7 @@ __all__ = [
     "Tuning",
     "Volumes",
     "WarningRule",
+    "against_ensemble",
     "choose_nugget",
     "class_sets",
     "compare",
@@ -112,6 +120,7 @@ __all__ = [
     "forest_forecasts",
     "generate",
     "latex_table",
+    "levels_table",
     "load",
     "plot_sets",
     "plot_sweep",

@@ -3,13 +3,18 @@
 import streamlit as st
 
 from cp4gen.sets.level_sets import is_searched
-from cp4gen.ui.compare import views
+from cp4gen.ui.compare import ensemble, views
 from cp4gen.ui.shell.running import current_study
 from cp4gen.ui.widgets.controls import switch
-from cp4gen.ui.widgets.notices import explain_whole_space
+from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_drift
 from cp4gen.ui.widgets.text import notice
 
-SIDE_BY_SIDE, ALL_METHODS, CROSS = VIEWS = "Side by side", "All methods", "Cross conformal"
+SIDE_BY_SIDE, ALL_METHODS, RAW, CROSS = VIEWS = (
+    "Side by side",
+    "All methods",
+    "Raw ensemble",
+    "Cross conformal",
+)
 
 study = current_study()
 bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
@@ -23,11 +28,12 @@ elif view == CROSS:
 
     cross.show(study)
 else:
-    with bar:
-        rivals = views.choose_rivals(study)
     with st.container(key="warnings"):
         explain_whole_space(study)
-    if view == SIDE_BY_SIDE:
-        views.side_by_side(study, rivals)
+        warn_of_drift(study)
+    if view == RAW:
+        ensemble.show(study)
     else:
-        views.all_methods(study, rivals)
+        with bar:
+            rivals = views.choose_rivals(study)
+        (views.side_by_side if view == SIDE_BY_SIDE else views.all_methods)(study, rivals)

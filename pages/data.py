@@ -2,8 +2,11 @@
 
 import streamlit as st
 
-from cp4gen.ui.data import files, units, view
+from cp4gen.ui.data import files, ranks, units, view
 from cp4gen.ui.shell.running import current_study
+from cp4gen.ui.widgets.controls import switch
+
+VIEWS = "Against the outcomes", "Rank histogram"
 
 study = current_study(needs_outcomes=False)
 left, right = st.columns([3, 7], gap="medium")
@@ -15,7 +18,8 @@ with right:
     with st.container(key="data-refusal"):
         files.problem()
     view.headline(study)
-    view.picture(study)
+    ranked = len(study.parts.observed) and switch("Picture", VIEWS, "picture") == VIEWS[1]
+    (ranks.show if ranked else view.picture)(study)
     with st.container(key="data-findings"):
         view.checks(study)
     with st.container(key="data-notes"):

@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from cp4gen.ui.diagnose import drift, groups, overall, probabilities, remedy
+from cp4gen.ui.diagnose import backtest, drift, groups, overall, probabilities, remedy
 from cp4gen.ui.shell.running import current_study
 from cp4gen.ui.widgets.controls import choose_question
 from cp4gen.ui.widgets.notices import (
+    THROUGH_TIME,
     explain_whole_space,
+    warn_of_drift,
     warn_of_empty,
 )
 
@@ -14,6 +16,7 @@ VIEWS = {
     "Overall": ("Is coverage what was promised?", overall.show),
     "Groups": ("Are some cases missed more than others?", groups.show),
     "Drift": ("Do later cases behave like earlier ones?", drift.show),
+    THROUGH_TIME: ("Can the threshold keep up with drift?", backtest.show),
     "Probabilities": ("Can the members' shares be read as chances?", probabilities.show),
     "Remedy": ("What does it cost to cover every group?", remedy.show),
 }
@@ -21,7 +24,9 @@ VIEWS = {
 study = current_study()
 show = choose_question(VIEWS, "check")
 with st.container(key="warnings"):
-    if show is not probabilities.show:
+    if show not in (probabilities.show, backtest.show):
         explain_whole_space(study)
         warn_of_empty(study)
+    if show in (overall.show, groups.show, remedy.show):
+        warn_of_drift(study)
 show(study)

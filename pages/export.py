@@ -6,13 +6,16 @@ from cp4gen._words import counted
 from cp4gen.calibration.predictor import empty_sets
 from cp4gen.errors import InputError
 from cp4gen.methods.tuned import tuning_data_in
-from cp4gen.ui.export import case, files, new_cases
+from cp4gen.ui.export import case, files, levels, new_cases, weekly
 from cp4gen.ui.export.job import PREVIEWED, Job, choose_calibration, choose_cases, is_own_file
 from cp4gen.ui.shell.frame import link
 from cp4gen.ui.shell.running import current_study
-from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_empty, warn_of_grave
+from cp4gen.ui.widgets.controls import switch
+from cp4gen.ui.widgets.notices import explain_whole_space, warn_of_drift, warn_of_empty, warn_of_grave
 from cp4gen.ui.widgets.tables import preview
 from cp4gen.ui.widgets.text import aside, lead, notice
+
+VIEWS = "Sets", "Levels"
 
 study = current_study(needs_outcomes=False)
 controls, view = st.columns([3, 7], gap="medium")
@@ -30,7 +33,7 @@ study, predictor, saved = calibration
 schema = predictor.schema
 with top:
     aside(f"{predictor.method.name}{', in log units' if schema.log_scale else ''}. {predictor.guarantee}")
-    files.save_button(predictor)
+    saving = st.container()
     if held := tuning_data_in(predictor.method):
         aside(held)
 with controls.container(border=True):
@@ -40,6 +43,8 @@ with controls.container(border=True):
         new_cases.show_form(schema)
 
 if cases is None:
+    with saving:
+        files.save_button(predictor)
     with view:
         if own:
             new_cases.show_problem(schema)
@@ -48,28 +53,38 @@ if cases is None:
             lead("Now give a file of new cases.", f"It needs members for {outputs}, but no outcomes.")
     st.stop()
 
-job = Job(study, predictor, saved, cases)
+loaded = job = Job(study, predictor, saved, cases)
+try:
+    job = weekly.updated(loaded)
+    first, problem = job.predict(0, PREVIEWED), None
+except InputError as error:
+    problem = error
+with saving:
+    files.save_button(job.predictor)
 with view:
-    try:
-        first = job.predict(0, PREVIEWED)
-    except InputError as error:
-        notice(error, "error")
+    if problem:
+        notice(problem, "error")
         st.stop()
     with st.container(key="export-warnings"):
         if own:
             new_cases.show_findings(schema)
         if job.member_warning:
             notice(job.member_warning, "error")
+        weekly.explain(loaded, job)
         if job.saved is None:
             explain_whole_space(study)
+            warn_of_drift(study)
             warn_of_grave(study)
             warn_of_empty(job.study, job.sets)
         elif empty := empty_sets(job.sets):
             notice(f"{empty} Calibrate again with the Even switch on, or a lower α.", "warning")
-    case.show(job)
-    preview(case.cases_table(job, first), rows=5)
-    shown = f"The first {PREVIEWED} cases. " if len(cases.data) > PREVIEWED else ""
-    aside(f"{shown}Not every point within a set's bounds is in the set. {case.working_units(first)}")
+    if hasattr(job.predictor, "alpha") and switch("Show", VIEWS, "publish") == VIEWS[1]:
+        levels.show(job)
+    else:
+        case.show(job)
+        preview(case.cases_table(job, first), rows=5)
+        shown = f"The first {PREVIEWED} cases. " if len(cases.data) > PREVIEWED else ""
+        aside(f"{shown}Not every point within a set's bounds is in the set. {case.working_units(first)}")
     if own:
         new_cases.show_notes(schema)
     with st.expander("Python that repeats these numbers"):

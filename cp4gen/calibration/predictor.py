@@ -61,7 +61,7 @@ class Guarantee:
 class Predictor(Protocol):
     """A frozen calibration, of any procedure, that can be saved: what `load` returns.
 
-    This is the protocol that `SplitPredictor`, `ConditionalPredictor` and `RiskPredictor` follow.
+    This is the protocol that the split, conditional, risk and online predictors follow.
 
     Examples
     --------

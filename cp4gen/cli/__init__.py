@@ -13,6 +13,7 @@ from cp4gen.cli.pages import explorer, lessons
 from cp4gen.cli.predict import predict
 from cp4gen.cli.sweep import sweep
 from cp4gen.cli.terminal import in_flags, say
+from cp4gen.cli.update import update
 from cp4gen.errors import CP4GenWarning, InputError, as_message
 
 
@@ -62,5 +63,5 @@ def main() -> None:
     """
 
 
-for command in sweep, compare, calibrate, predict, explorer, lessons:
+for command in sweep, compare, calibrate, predict, update, explorer, lessons:
     main.add_command(command)

@@ -1,17 +1,23 @@
 """cp4gen predict"""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import click
 
+from cp4gen.calibration.online import OnlinePredictor
 from cp4gen.calibration.predictor import empty_sets, load
 from cp4gen.cli import terminal
 from cp4gen.cli.options import DATA, FILE, read_file, reading_options, warn_of
+from cp4gen.errors import InputError
 from cp4gen.export import prediction
+from cp4gen.export.levels import levels_table
+from cp4gen.export.spreadsheet import csv_text
 from cp4gen.export.tables import ROWS, sets_table
 from cp4gen.export.writing import sets_text
 from cp4gen.layouts import read_new_cases
+from cp4gen.study.shift import shift_warning
 
 
 @click.command()
@@ -24,9 +30,18 @@ from cp4gen.layouts import read_new_cases
     help="A row for each piece (the default with -o) or for each case (the default without).",
 )
 @click.option("--new", is_flag=True, help="Only the cases without an outcome.")
+@click.option(
+    "--levels", metavar="LIST", help="Give nested bounds at these coverages instead, such as 50,80,95."
+)
 @reading_options
 def predict(
-    calibration: Path, file: Path, output: Path | None, rows: str | None, new: bool, **reading: Any
+    calibration: Path,
+    file: Path,
+    output: Path | None,
+    rows: str | None,
+    new: bool,
+    levels: str | None,
+    **reading: Any,
 ) -> None:
     """Make sets for the cases in FILE from a saved CALIBRATION.
 
@@ -41,6 +56,10 @@ def predict(
     data = read_file(
         file, reading, {}, lambda path, **given: read_new_cases(path, predictor.schema, **given).data
     )
+    if isinstance(predictor, OnlinePredictor):
+        predictor = predictor.update(data)
+    elif shifted := shift_warning(predictor, data):
+        terminal.say(f"Warning: {shifted} cp4gen calibrate --time keeps up with drift.")
     if new:
         data = prediction.new_cases(data)
     warn_of(data, "code", "wild", "flat")
@@ -56,7 +75,16 @@ def predict(
         terminal.say(f"Warning: {empty} Calibrate again with --even, or a lower --alpha.")
     if known := [hit for hit in result.covered if hit is not None]:
         terminal.say(f"The sets hold {sum(known):,} of the {len(known):,} outcomes in {file.name}.")
-    if output is None:
+    if levels is not None:
+        table = levels_table(predictor, data, _shares(levels))
+        terminal.show(table) if output is None else terminal.write(output, csv_text(table))
+    elif output is None:
         terminal.show(sets_table(result, rows or "case"))
     else:
         terminal.write(output, sets_text(result, output.name, rows or "piece"))
+
+
+def _shares(levels: str) -> list[float]:
+    if not re.fullmatch(r"[1-9]\d?(\.\d+)?(,[1-9]\d?(\.\d+)?)*", listed := levels.replace(" ", "")):
+        raise InputError(f"--levels must list percentages from 1 to 99, such as 50,80,95, not {levels}.")
+    return [round(float(percent) / 100, 12) for percent in listed.split(",")]

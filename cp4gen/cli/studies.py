@@ -7,12 +7,15 @@ import click
 from click.core import ParameterSource
 
 from cp4gen.cli.options import read_file, with_outcomes
+from cp4gen.cli.terminal import say
 from cp4gen.errors import InputError
 from cp4gen.export.tables import scale_name
 from cp4gen.forecasts import Forecasts
 from cp4gen.methods.cp4gen import NUGGET
+from cp4gen.study import drift
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.study import Study
+from cp4gen.study.through_time import usual_time
 
 TUNING_SHARE = 0.2
 # Without --recipe the commands do as the library does: they scale nothing, and measure every case.
@@ -44,3 +47,16 @@ def study_of(data: Forecasts, recipe: Recipe) -> Study:
 
 def scale_of(study: Study) -> str:
     return "log1p" if study.data.log_scale else scale_name(study.parts.space.transforms)
+
+
+def warn_of_drift(study: Study) -> None:
+    """Dated cases are checked in time order, however they were split."""
+    fits, time = study.fits, usual_time(study.fits)
+    if (time or not drift.is_random(fits)) and drift.is_found(
+        fits, time or study.recipe.order, study.recipe.scale
+    ):
+        where = f"drift along {time}" if time else "shift between the calibration and test cases"
+        cure = " cp4gen calibrate --time back-tests a threshold that keeps up." if time else ""
+        say(f"Warning: the errors {where}, so the guarantee may not hold for new cases.{cure}")
+    if time and len(study.test) and drift.is_random(fits):
+        say(f"These cases have dates, so a random split flatters them. --order {time} tests on the latest.")

@@ -8,7 +8,7 @@ import click
 
 from cp4gen.cli import terminal
 from cp4gen.cli.options import DATA, FILE, calibrating_options, reading_options
-from cp4gen.cli.studies import TUNING_SHARE, recipe_and_data, scale_of, study_of
+from cp4gen.cli.studies import TUNING_SHARE, recipe_and_data, scale_of, study_of, warn_of_drift
 from cp4gen.errors import InputError
 from cp4gen.export.spreadsheet import csv_text
 from cp4gen.fitters import FITTERS
@@ -51,6 +51,7 @@ def sweep(file: Path, output: Path | None, ks: str | None, **options: Any) -> No
     terminal.say(
         f"Calibrating on {len(study.calibration):,} cases and testing on {len(study.test):,}.{units}"
     )
+    warn_of_drift(study)
     with terminal.progress("Sweeping K") as study.progress:
         table = study.sweep(None if ks is None else _parsed(ks, study.members)).assign(scale=scale)
     terminal.show(table, ["k", "coverage", "volume", "median_volume", "complexity"])

@@ -2,13 +2,13 @@
 
 import dataclasses
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_outcomes
-from cp4gen.calibration.conditional import ConditionalPredictor
+from cp4gen.calibration.levels import thresholds_of
 from cp4gen.calibration.predictor import Predictor
 from cp4gen.errors import InputError
 from cp4gen.forecasts import Forecasts, has_outcome
@@ -74,15 +74,12 @@ class Prediction:
 
 def predict(predictor: Predictor, data: Forecasts, nested: NestedSets | None = None) -> Prediction:
     """Refuses data whose outputs are not those of the calibration. `nested` is its fit, if at hand."""
-    fitted, source = predictor.schema.align(data), cast(Any, predictor)
+    fitted = predictor.schema.align(data)
     nested = fit_cases(predictor.method, fitted) if nested is None else nested
-    thresholds = (
-        source.thresholds(fitted) if isinstance(predictor, ConditionalPredictor) else source.threshold
-    )
     if fitted.log_scale:
         nested = TransformedFit.of(nested, ("log1p",) * len(fitted.outputs))
     plain = dataclasses.replace(predictor.schema, log_scale=False).align(plain_values(data))
-    return Prediction(predictor, plain, nested, np.full(len(data), thresholds))
+    return Prediction(predictor, plain, nested, thresholds_of(predictor, fitted))
 
 
 def plain_values(data: Forecasts) -> Forecasts:

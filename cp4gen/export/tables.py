@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cp4gen.export.prediction import Prediction
+from cp4gen.forecasts import Forecasts
 
 ROWS = "piece", "case"
 
@@ -19,13 +20,17 @@ def sets_table(prediction: Prediction, rows: str = "piece") -> pd.DataFrame:
     table = _cases(prediction)
     if rows == "piece" and (pieces := _pieces(prediction)) is not None:
         table = table.merge(pieces, on="case", how="left").astype({"piece": "Int64"})
-    described = pd.concat([prediction.data.labels, prediction.data.features], axis=1)
-    taken = set(table.columns)
-    described.columns = pd.Index([_unused(str(name), taken) for name in described.columns])
-    described = described.iloc[table["case"].to_numpy()].reset_index(drop=True)
-    counts = [name for name in ("case", "piece") if name in table]
-    table[counts] += 1  # as the dashboard counts
-    return pd.concat([table[["case"]], described, table.drop(columns="case")], axis=1)
+    if "piece" in table:
+        table["piece"] += 1
+    return described(prediction.data, table)
+
+
+def described(data: Forecasts, table: pd.DataFrame) -> pd.DataFrame:
+    """Rows that say their `case` from 0, with it counted from 1 and followed by its labels and features."""
+    known, taken = pd.concat([data.labels, data.features], axis=1), set(table.columns)
+    known.columns = pd.Index([_unused(str(name), taken) for name in known.columns])
+    known = known.iloc[table["case"].to_numpy()].reset_index(drop=True)
+    return pd.concat([table[["case"]] + 1, known, table.drop(columns="case")], axis=1)
 
 
 def scale_name(transforms: Sequence[str | None]) -> str:

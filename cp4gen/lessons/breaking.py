@@ -8,6 +8,7 @@ import numpy as np
 from cp4gen._arrays import Floats
 from cp4gen.calibration.conditional import ConditionalConformal
 from cp4gen.calibration.ranks import conformal_rank
+from cp4gen.calibration.tracking import replay
 from cp4gen.forecasts import outcomes_of
 from cp4gen.lessons.drawing import axis, line
 from cp4gen.lessons.lesson import Control, Lesson, Scene, Setup
@@ -28,6 +29,7 @@ class _Experiment(NamedTuple):
     broken: tuple[str, Floats]
     takeaway: str
     setup: Setup
+    cured: tuple[str, Floats] | None = None
 
 
 def run(seed: int, way: str) -> Scene:
@@ -42,13 +44,14 @@ def run(seed: int, way: str) -> Scene:
         "yaxis": axis("coverage", ends, tickformat=".0%"),
         "showlegend": True,
     }
+    cure = [line(found.x, found.cured[1], theme.COVERED, found.cured[0], 3) | marked] if found.cured else []
     last = float(found.broken[1][-1])
     return Scene(
         theme.figure([target, sound], **axes),
-        theme.figure([target, sound, broken], **axes),
+        theme.figure([target, sound, broken, *cure], **axes),
         GUESSES[0 if abs(last - 0.9) < 0.01 else 1 if last < 0.9 else 2],
         found.takeaway,
-        {"sound": float(found.sound[1][-1]), "broken": last},
+        {"sound": float(found.sound[1][-1]), "broken": last, "cured": found.cured and found.cured[1]},
         found.setup,
     )
 
@@ -89,15 +92,25 @@ def _drift(seed: int) -> _Experiment:
         sets.contains(outcomes_of(test) + pace * time[:, None]).reshape(_BINS, -1).mean(axis=1)
         for pace in (0, 0.4)
     )
+    # The same drifting cases, lived one at a time after the calibration cases.
+    known = setup.study.scores("calibration")
+    scores = np.append(known, setup.study.nested().score(outcomes_of(test) + 0.4 * time[:, None]))
+    thresholds = replay(np.arange(len(scores)), scores, setup.alpha, "steered", 1, len(known))
+    cured = (scores <= thresholds)[len(known) :].reshape(_BINS, -1).mean(axis=1)
+    sizes = [
+        setup.study.nested()[-200:].at(q).volume().mean() for q in (thresholds[-200:], setup.study.threshold)
+    ]
     return _Experiment(
         (np.arange(_BINS) + 0.5) * len(test) / _BINS,
         "new cases since calibration",
         ("the world stays as it was", steady),
         ("the outcomes drift away from the model", drifting),
         f"As outcomes drift, coverage goes from {percent(drifting[0])} to {percent(drifting[-1])}, and the "
-        "sets give no sign of it. The promise needs new cases to be exchangeable with the old: as likely "
-        "in any order. The Diagnose page checks that.",
+        "sets give no sign of it: the promise needs new cases to be exchangeable with the old. The cure is a "
+        f"threshold that follows the misses. It ends at {percent(cured[-1])}, with sets "
+        f"{sizes[0] / sizes[1]:.1f} times as large.",
         setup,
+        ("they drift, and the threshold keeps up", cured),
     )
 
 

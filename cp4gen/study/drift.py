@@ -76,6 +76,12 @@ def drift_of(fits: Fits, order: Order, scaled: bool, covered: Bools, alpha: floa
     )
 
 
+def is_found(fits: Fits, order: Order, scaled: bool) -> bool:
+    """Whether a bet fires in this order, or the test cases are unlike the calibration's."""
+    found = checks(fits, order, scaled), shifts(fits, scaled) if len(fits.parts.test) else {}
+    return any(check.fired for each in found for check in each.values())
+
+
 def is_random(fits: Fits) -> bool:
     splitting = fits.parts.splitting
     return not (splitting.order or splitting.groups or names_its_test(fits))

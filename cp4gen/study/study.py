@@ -27,7 +27,7 @@ from cp4gen.sets import Method, NestedSets, PredictionSets
 from cp4gen.sets.fitting import fit_cases
 from cp4gen.sets.thresholded import Thresholded
 from cp4gen.sets.transforms import to_working
-from cp4gen.study import cross, drift, repeats, sweeps
+from cp4gen.study import cross, drift, repeats, sweeps, through_time
 from cp4gen.study.choosing import Progress, chosen_k, has_k, method_at, nugget_of
 from cp4gen.study.fits import Fits, Part, Parts
 from cp4gen.study.recipe import Recipe, space_of, splitting_of
@@ -271,6 +271,34 @@ class Study:
         self._need("test")
         order = self.recipe.order if order is None else order
         return drift.drift_of(self.fits, order, self.recipe.scale, self.covered, self.alpha)
+
+    def backtest(
+        self,
+        time: str | None = None,
+        delay: int | None = None,
+        warm_up: int | None = None,
+        strategy: str = "steered",
+    ) -> through_time.Backtest:
+        """Tune on the earliest cases, and replay the others with `OnlineConformal`.
+
+        Parameters
+        ----------
+        time : str, optional
+            By default the recipe's `order`, or else the first column of dates.
+        delay : int, optional
+            By default one step more than the longest lead time that the data shows.
+        warm_up, strategy
+            As for `OnlineConformal`. The warm-up starts after the tuning cases.
+
+        Returns
+        -------
+        Backtest
+        """
+        if (time := time or through_time.usual_time(self.fits)) is None:
+            raise InputError("The data has no column of dates. Name the column that holds the time.")
+        timely = self.replace(order=time, groups=None)
+        delay = through_time.usual_delay(self.fits, time) if delay is None else delay
+        return through_time.backtest(timely.fits, timely.method, self.alpha, strategy, time, delay, warm_up)
 
     def cross_conformal(
         self, X: ArrayLike, y: ArrayLike, rows: int, cv: int | str = 5

@@ -118,6 +118,7 @@ def test_each_broken_rule_lowers_coverage(seed, way):
     found = facts(8, seed, way=way)
     assert found["sound"] == pytest.approx(0.9, abs=0.045)
     assert found["broken"] < min(0.885, found["sound"] - 0.02)
+    assert "drift" not in way or np.abs(found["cured"] - 0.9).max() < 0.03
 
 
 @seeds

@@ -13,17 +13,6 @@ from cp4gen.plots.theme import method_colour, number, percent
 
 # Their intervals are in the CSV. Here they would push the time off a laptop's screen.
 _BARE = "median_volume", "empty"
-_STYLE = """<style>
-.cp-table { overflow-x: auto; font-variant-numeric: tabular-nums; }
-.cp-table table { width: 100%; border-collapse: collapse; font-size: 0.93rem; }
-.cp-table :is(th, td) {
-  padding: 0.2rem 0.4rem; text-align: left; white-space: nowrap; line-height: 1.35;
-  border-bottom: 1px solid color-mix(in srgb, currentColor 13%, transparent);
-}
-.cp-table thead th { font-size: 0.85rem; font-weight: 600; }
-.cp-table tbody th { font-weight: 600; box-shadow: inset 4px 0 var(--method); padding-left: 0.75rem; }
-.cp-table small { font-size: 0.8rem; font-weight: 400; opacity: 0.65; }
-</style>"""
 
 
 def show_table(table: pd.DataFrame, size: str, notes: dict[str, str]) -> None:
@@ -50,7 +39,6 @@ def show_table(table: pd.DataFrame, size: str, notes: dict[str, str]) -> None:
     )
     head = "".join(f'<th scope="col">{html.escape(title)}</th>' for title in titles)
     content = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
-    st.html(_STYLE)
     st.html(f'<div class="cp-table"><table>{content}</table></div>')
 
 

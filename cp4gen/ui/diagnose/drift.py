@@ -7,9 +7,10 @@ from cp4gen.plots.diagnostics import Strata, draw_differences, draw_strata, draw
 from cp4gen.study.drift import LEVEL, Drift, Order, is_random
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
-from cp4gen.ui.diagnose.groups import date_columns
+from cp4gen.study.through_time import date_columns
 from cp4gen.ui.widgets import controls
 from cp4gen.ui.widgets.chart import chart
+from cp4gen.ui.widgets.notices import offer_backtest
 from cp4gen.ui.widgets.text import aside, lead
 
 _FILE, _SPLIT = "(order in the file)", "(calibration, then test)"
@@ -18,6 +19,7 @@ _FILE, _SPLIT = "(order in the file)", "(calibration, then test)"
 def show(study: Study) -> None:
     with controls.row():
         name, order = _choose_order(study)
+        offer_backtest(study)
     found = _drift(study, order)
     _verdict(study, found)
     colour = theme.method_colour(study.method.name)
@@ -53,9 +55,9 @@ def _verdict(study: Study, found: Drift) -> None:
     fired = [check.fired_at + 1 for check in found.checks.values() if check.fired_at is not None]
     total = len(study.calibration) + len(study.test)
     shift = min(found.shifts.values(), key=lambda each: each.p_value, default=None)
-    remedy = "Calibrate on recent cases, or make the threshold depend on what changes (Remedy)."
+    remedy = "Through time tries a threshold that keeps up, if the cases have a time."
     if is_random(study.fits):
-        remedy = "The random split hides this. Split in time order to see what later cases would get."
+        remedy = "The random split hides this. Through time shows what later cases would get."
     chance = f"Chance alone does that at most {LEVEL:.0%} of the time."
     least = min(found.differences.p_values.values())
     if fired:

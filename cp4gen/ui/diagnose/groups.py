@@ -12,7 +12,7 @@ from cp4gen._words import counted
 from cp4gen.calibration.variables import number_columns, quantile_edges, variable
 from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.diagnostics.slab import ranked_features
-from cp4gen.evaluation.diagnostics.strata import as_groups, binned, periods, time_columns
+from cp4gen.evaluation.diagnostics.strata import as_groups, binned, periods
 from cp4gen.forecasts import Forecasts, outcomes_of
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_strata
@@ -21,6 +21,7 @@ from cp4gen.sets.transforms import units_name
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
+from cp4gen.study.through_time import date_columns
 from cp4gen.ui.shell.visitor import visitor
 from cp4gen.ui.widgets import controls
 from cp4gen.ui.widgets.chart import chart
@@ -95,11 +96,6 @@ def _slab_verdict(table: pd.DataFrame) -> tuple[str, str]:
         f"Coverage is {percent(slab['coverage'])} {slab['group']}, on {cases}.",
         "That is lower than chance explains." if slab["short"] else "Chance can explain that.",
     )
-
-
-@kept
-def date_columns(fits: Fits) -> list[str]:
-    return time_columns(fits.parts.observed)
 
 
 @kept

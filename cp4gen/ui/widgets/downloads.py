@@ -8,6 +8,7 @@ import streamlit as st
 
 from cp4gen._saving import dumps
 from cp4gen.calibration.predictor import Predictor
+from cp4gen.export import tables
 from cp4gen.export.prediction import predict
 from cp4gen.export.writing import sets_text
 from cp4gen.forecasts import Forecasts
@@ -68,6 +69,4 @@ def _sets(predictor: Predictor, data: Forecasts, name: str) -> str:
 
 def described(data: Forecasts, results: pd.DataFrame) -> pd.DataFrame:
     """A row of results for each case, after its number and labels."""
-    numbered = results.assign(case=results.index + 1)
-    table = data.labels.join(numbered, lsuffix="_label")
-    return table[["case", *table.columns.drop("case")]]
+    return tables.described(data, results.assign(case=results.index))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from cp4gen._app_folder import APP_FOLDER
 from cp4gen.calibration.predictor import empty_sets
 from cp4gen.calibration.ranks import cases_needed
 from cp4gen.evaluation.data_checks import Finding, findings
@@ -11,9 +12,11 @@ from cp4gen.study.drift import is_random
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
-from cp4gen.ui.widgets.text import notice
+from cp4gen.study.through_time import date_columns, usual_time
+from cp4gen.ui.widgets.text import aside, notice
 
 GRAVE = "code", "wild", "flat"
+THROUGH_TIME = "Through time"
 KINDS = {
     "code": "Missing-value code",
     "wild": "A wild value",
@@ -66,17 +69,26 @@ def warn_of_grave(study: Study) -> None:
 
 
 def warn_of_drift(study: Study) -> None:
-    """A random split is exchangeable by construction, so it is not checked."""
+    """A random split is exchangeable by construction, so it is not checked; with dates, it flatters."""
     if is_random(study.fits):
-        return
-    fits, scaled = study.fits, study.recipe.scale
-    found = drift.checks(fits, study.recipe.order, scaled), drift.shifts(fits, scaled)
-    if any(check.fired for checks in found for check in checks.values()):
-        notice(
-            "These cases fail the exchangeability check: their errors shift along this split, so the "
-            "guarantee may not hold. See Drift on the Diagnose page.",
-            "warning",
-        )
+        if date_columns(study.fits):
+            aside("These cases have dates, so a random split flatters them. Diagnose can back-test them.")
+    elif drift.is_found(study.fits, study.recipe.order, study.recipe.scale):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice(
+                "These cases fail the exchangeability check: their errors shift along this split, so the "
+                "guarantee may not hold. See Drift on the Diagnose page.",
+                "warning",
+            )
+            offer_backtest(study)
+
+
+def offer_backtest(study: Study) -> None:
+    chosen = {"check": THROUGH_TIME}
+    if usual_time(study.fits) and st.button(
+        "Back-test a cure", on_click=st.session_state.update, kwargs=chosen
+    ):
+        st.switch_page(APP_FOLDER / "pages" / "diagnose.py")
 
 
 @kept

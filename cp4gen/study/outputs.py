@@ -1,0 +1,104 @@
+"""Each output on its own, as forecasters publish and score them."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from cp4gen._arrays import Floats, complete_members
+from cp4gen.calibration.levels import as_levels
+from cp4gen.calibration.ranks import conformal_threshold
+from cp4gen.errors import InputError
+from cp4gen.evaluation.intervals import interval_table
+from cp4gen.forecasts import Forecasts, column_of, has_outcome, output_index
+from cp4gen.sets.fitting import fit_cases
+from cp4gen.study.fits import Fits
+from cp4gen.study.recipe import Recipe
+from cp4gen.study.store import kept
+from cp4gen.study.study import Study
+
+
+def alone(study: Study, j: int) -> Study:
+    """The study of one output, on the same split."""
+    if study.dimensions == 1:
+        return study
+    space, k = study.parts.space, None if study.recipe.tuned_for else study.k
+    recipe = study.recipe.replace(
+        k=k, transform=space.transforms[j], lower=space.lower[j], upper=space.upper[j]
+    )
+    return Study(_output(study.fits, study.data, study.data.outputs[j]), recipe, study.store, study.progress)
+
+
+def against_ensemble(study: Study, methods: Mapping[str, Recipe] | None = None) -> pd.DataFrame:
+    """Each output, calibrated alone, beside the members' own central interval, on the test cases.
+
+    Parameters
+    ----------
+    study : Study
+    methods : dict of Recipe, optional
+        By name, each with the study's split. By default the study's own.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `output` and `method`, with the `coverage`, mean `width` and mean `interval_score`.
+        `margin` is half a 95% interval for that score less the raw ensemble's.
+
+    Examples
+    --------
+    >>> import cp4gen
+    >>> table = against_ensemble(cp4gen.Study(cp4gen.generate("gaussian", spread=0.5), cp4gen.Recipe(k=1)))
+    >>> table["coverage"].round(1).tolist()
+    [0.6, 0.9, 0.5, 0.9]
+    """
+    bounds = {}
+    for name, recipe in (methods or {study.method.name: study.recipe}).items():
+        if (each := Study(study.data, recipe, study.store)).parts.key != study.parts.key:
+            raise InputError(f"The recipe of {name} has another split, transform or limit than the study's.")
+        outputs = (alone(each.replace(alpha=study.alpha), j) for j in range(study.dimensions))
+        bounds[name] = np.concatenate([one.sets.bounds() for one in outputs], axis=1)
+    groups = study.recipe.groups or study.recipe.order
+    draws = (
+        pd.factorize(column_of(study.test, groups), use_na_sentinel=False)[0]
+        if isinstance(groups, str)
+        else None
+    )
+    return interval_table(study.test, bounds, study.alpha, draws)
+
+
+def backtest_against_ensemble(
+    study: Study, strategies: Mapping[str, str], time: str, delay: int, warm_up: int | None
+) -> pd.DataFrame:
+    """The same through time, for strategies by name."""
+    found = {
+        name: [alone(study, j).backtest(time, delay, warm_up, strategy) for j in range(study.dimensions)]
+        for name, strategy in strategies.items()
+    }
+    first = next(iter(found.values()))[0].table
+    bounds = {
+        name: np.concatenate([each.bounds for each in outputs], axis=1) for name, outputs in found.items()
+    }
+    return interval_table(study.data[first.index.to_numpy()], bounds, study.alpha, first["step"].to_numpy())
+
+
+def bounds_alone(study: Study, cases: Forecasts, levels: Sequence[float]) -> Floats:
+    """(levels, n, d, 2): each output's interval at each level, which holds for that output by itself."""
+    found = []
+    for j, name in enumerate(study.data.outputs):
+        one = alone(study, j)
+        nested = fit_cases(one.method, _output(study.fits, cases, name))
+        thresholds = (
+            conformal_threshold(one.scores("calibration"), alpha) for alpha in as_levels(levels).values()
+        )
+        found.append([nested.at(threshold).bounds() for threshold in thresholds])
+    return np.concatenate(found, axis=2)
+
+
+@kept
+def _output(_: Fits, data: Forecasts, name: str) -> Forecasts:
+    j = output_index(data, name)
+    members = np.where(complete_members(data.ensembles), data.ensembles[:, :, j], np.nan)
+    outcomes = (
+        None if data.observations is None else np.where(has_outcome(data), data.observations[:, j], np.nan)
+    )
+    return data._with(ensembles=members, observations=outcomes, outputs=[name])

@@ -1,0 +1,21 @@
+"""Whether new cases score as a saved calibration's did."""
+
+from cp4gen._arrays import spaced
+from cp4gen.calibration.predictor import Predictor, scores_of
+from cp4gen.evaluation import diagnostics
+from cp4gen.forecasts import Forecasts, outcomes_of
+
+_MOST_CASES = 2000
+
+
+def shift_warning(predictor: Predictor, cases: Forecasts) -> str:
+    """A warning, or "" if they do, or if there are no outcomes or kept scores to tell by."""
+    known, scores = predictor.schema.align(cases).observed(), getattr(predictor, "scores", ())
+    if not len(known) or not len(scores):
+        return ""
+    known = known[spaced(len(known), _MOST_CASES)]
+    if not diagnostics.check_shift(
+        scores, scores_of(predictor.method, known.ensembles, outcomes_of(known), known)
+    ).fired:
+        return ""
+    return "These outcomes score differently from the calibration's, so its promise may not hold for them."

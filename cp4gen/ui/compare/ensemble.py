@@ -1,0 +1,32 @@
+"""The Compare page's view of calibrated intervals against the raw ensemble's own."""
+
+import pandas as pd
+import streamlit as st
+
+from cp4gen.evaluation.intervals import RAW, against_raw
+from cp4gen.plots.theme import percent
+from cp4gen.study.outputs import against_ensemble
+from cp4gen.study.store import kept
+from cp4gen.study.study import Study
+from cp4gen.ui.widgets import intervals
+from cp4gen.ui.widgets.text import lead
+
+
+def show(study: Study) -> None:
+    with st.spinner("Calibrating each output alone…"):
+        table = _table(study)
+    coverage = table[table["method"] == RAW]["coverage"].mean()
+    lead(
+        against_raw(table, _name(study)),
+        f"The raw interval covers {percent(coverage)} on {len(study.test):,} test cases, with no promise.",
+    )
+    intervals.show(table, study.alpha)
+
+
+def _name(study: Study) -> str:
+    return "Tuned CP4Gen" if study.recipe.tuned_for else f"CP4Gen at K = {study.k}"
+
+
+@kept
+def _table(study: Study) -> pd.DataFrame:
+    return against_ensemble(study, {_name(study): study.recipe, "PCP": study.pcp.recipe})

@@ -140,7 +140,7 @@ class Fits:
     def measured_cases(self, part: Part = "test") -> Ints:
         """The cases that volume and complexity are averaged over."""
         count, members, d = self.parts[part].ensembles.shape
-        most = int(np.clip(_MEASURED_VALUES // (members * d**2), 50, _MOST_MEASURED))
+        most = most_measured(members, d)
         return spaced(count, most if self.quick else count)
 
     @kept
@@ -175,6 +175,10 @@ class Fits:
         start = clock()
         nested = shortcuts[part]() if shortcuts else fit_cases(method, cases)
         return Fit(nested, nested.score(outcomes_of(cases)), clock() - start)
+
+
+def most_measured(members: int, d: int) -> int:
+    return int(np.clip(_MEASURED_VALUES // (members * d**2), 50, _MOST_MEASURED))
 
 
 @kept

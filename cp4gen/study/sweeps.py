@@ -12,11 +12,11 @@ from cp4gen.fitters import FITTERS
 from cp4gen.methods.cp4gen import CP4Gen, Series, warn_if_nugget_dominates
 from cp4gen.methods.wrapping import core_of
 from cp4gen.sets import Method
-from cp4gen.study.fits import Fits, Part
+from cp4gen.study.fits import Fits, Part, most_measured
 from cp4gen.study.store import is_kept, kept
 
 Row = dict[str, float]
-MOST_KS, _FEWEST_CASES = 30, 100
+MOST_KS, _FEWEST_CASES, _PAIR_SECONDS = 30, 100, 2.5e-7
 _FULL_GRID, _COARSE_GRID, _LARGE_VALUES = 60, 16, 1_500_000
 
 
@@ -39,9 +39,11 @@ def affordable(cases: int, members: int, d: int, fitter: str, seconds: float) ->
     """
 
     def cost(n: int, size: int) -> float:
-        return (
-            FITTERS[fitter].seconds * n * size * d * sum(k for k in _ks(n, size, d, quick=True) if k < size)
-        )
+        ks = _ks(n, size, d, quick=True)
+        fitting = FITTERS[fitter].seconds * n * size * d * sum(k for k in ks if k < size)
+        # Volumes and regions set every piece against every other, on some of the test cases.
+        measured = min(0.4 * n, most_measured(size, d))
+        return fitting + (_PAIR_SECONDS * measured * sum(k * k for k in ks) if d > 1 else 0)
 
     while cost(cases, members) > seconds:
         if cases > _FEWEST_CASES:

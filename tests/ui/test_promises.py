@@ -7,7 +7,7 @@ import cp4gen
 
 
 def test_a_link_that_asks_for_too_much_is_thinned(open_app, words, study_of):
-    app = open_app("data", cases=100_000, members=2000, k=2000, fitter="em")
+    app = open_app("data", cases=100_000, members=2000, k=2000, fitter="EM")
     assert "100 cases of 500 members are used" in words(app)
     assert study_of(app).data.ensembles.shape == (100, 500, 2)
 

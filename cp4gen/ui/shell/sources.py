@@ -94,8 +94,11 @@ def _generated(title: str, name: str) -> Dataset:
     if cases > (room := _MOST_VALUES // (members * generator_of(name).dimensions)):
         cases = room
         notice(f"A generator makes at most {_MOST_VALUES:,} values, so {room:,} cases here.", "warning")
-    asked = str(st.session_state.get("fitter") or st.query_params.get("fitter")).lower()
-    fitter = next((each for each in FITTERS if asked in (each, FITTERS[each].title.lower())), "kmeans")
+    # The controls come later, and a link names a fitter by its title.
+    titles = {each.title: key for key, each in FITTERS.items()}
+    fitter = st.session_state.get("fitter") or titles.get(st.query_params.get("fitter", ""), "kmeans")
+    if st.session_state.get("both", st.query_params.get("both") == "true"):  # Explore's Add EM
+        fitter = "em"
     if (fewer := affordable(cases, members, generator_of(name).dimensions, fitter, _MOST_SECONDS)) != (
         cases,
         members,

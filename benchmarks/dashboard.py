@@ -27,7 +27,8 @@ _STOPWATCH = """names => {
     charts.forEach(chart => watcher.observe(chart, {attributeFilter: ['data-drawn']}));
   }, {once: true, capture: true}));
 }"""
-# With a thumb held, move it a step as soon as the last step is drawn, and time each such frame.
+# With a thumb held, move it a step as soon as the last step is drawn, and time from one drawn frame
+# to the next, which takes in Streamlit's own slider, layout and painting.
 _DRAG = """async ([x, y, step, steps]) => {
   const frame = () => new Promise(requestAnimationFrame), chart = document.querySelector('[data-name=sets]');
   const timed = async (count, work) => {
@@ -41,11 +42,12 @@ _DRAG = """async ([x, y, step, steps]) => {
   };
   await frame();
   const empty = await timed(30, frame), pointer = {pointerId: 1, pointerType: 'mouse', clientY: y};
-  return [empty, await timed(steps, async (i) => {
-    const before = chart.dataset.frames;
+  let drawn;
+  new MutationObserver(() => drawn?.()).observe(chart, {attributeFilter: ['data-frames']});
+  return [empty, await timed(steps, (i) => new Promise((done) => {
+    drawn = done;
     dispatchEvent(new PointerEvent('pointermove', {...pointer, clientX: x + step * (i + 1)}));
-    while (chart.dataset.frames === before) await frame();
-  })];
+  }))];
 }"""
 
 
@@ -92,7 +94,7 @@ def frames(browser: Browser) -> None:
     print("| Data | Control | Median frame | Slowest tenth | Empty frames | Of a round trip |")
     print("|---|---|---|---|---|---|")
     with serving() as server:
-        for data in "S-curve (1-d)", "Modes (2-d)", "New York taxi (2-d)", "Modes (3-d)":
+        for data in "S-curve (1-d)", "Modes (2-d)", "Modes (3-d)", "New York taxi (2-d)":
             tab = open_tab(browser, server, f"/?data={data}")
             drags = {control: dragged(tab, control) for control in ("k", "alpha")}
             for control, (empty, times) in drags.items():

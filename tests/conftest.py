@@ -38,7 +38,11 @@ def words():
     import re
 
     def read(app):
-        bodies = [element.proto.body for element in app.get("html") if "<style>" not in element.proto.body]
+        bodies = [
+            element.proto.body
+            for element in app.get("html")
+            if not re.match("<s(tyle|cript)>", element.proto.body)
+        ]
         return html.unescape(" ".join(re.sub("<[^>]*>", " ", " ".join(bodies)).split()))
 
     return read

@@ -18,7 +18,10 @@ def controls(page: st.Page) -> None:
         on = st.toggle(
             "Present", key="present", help="Larger type and no sidebar, for a projector.", **LINKED
         )
-        st.html(f'<i class="cp-on-{page.title.lower()}{" cp-presenting" if on else ""}"></i>')
+        # Set by a script, since rules that look for a mark with :has() would slow every frame of a drag.
+        classes = f"cp-on-{page.title.lower()}{' cp-presenting' if on else ''}"
+        script = f"<script>document.documentElement.className = {classes!r}</script>"
+        st.html(script, unsafe_allow_javascript=True)
     with st.container(key="dials"):
         if page.title not in _WITHOUT_DIALS:
             data = {"kind": "dials", "members": study.members, "alphas": ALPHAS, "alpha": study.alpha}

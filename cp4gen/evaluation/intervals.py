@@ -67,7 +67,7 @@ def against_raw(table: pd.DataFrame, method: str) -> str:
     for chosen, who in (
         (losses, "the raw ensemble wins"),
         (wins, f"{method} wins"),
-        (~wins & ~losses, "the two are within noise"),
+        (~wins & ~losses, f"{method} and the raw ensemble are within noise"),
     ):
         if chosen.any():
             verdicts.append(who if chosen.all() else f"{who} on {', '.join(gap.index[chosen])}")

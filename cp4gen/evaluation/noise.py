@@ -49,9 +49,13 @@ def volume_ratio(ours: VolumeNoise, theirs: VolumeNoise) -> Ratio:
     both = ours.covered, theirs.covered
     shared = float(np.min(np.corrcoef(both))) if all(np.ptp(each * 1) for each in both) else 0.0
     testing = _Z**2 * np.var(ours.volumes / means[0] - theirs.volumes / means[1]) / len(ours.volumes)
-    # Each end is joined apart, as they are lopsided: the ratio is low where ours is low and theirs high.
+    # Shared luck moves both the same way. The rest makes the ratio low where ours is low and theirs high.
+    shared = max(shared, 0)
+    together = shared * max((ours.down - theirs.down) ** 2, (ours.up - theirs.up) ** 2)
     down, up = (
-        math.sqrt(testing + max((a - b) ** 2 + 2 * (1 - shared) * a * b, 0)) if a + b < math.inf else math.inf
+        math.sqrt(testing + together + (1 - shared) * (a * a + b * b))
+        if ours.down + ours.up + theirs.down + theirs.up < math.inf
+        else math.inf
         for a, b in ((ours.down, theirs.up), (ours.up, theirs.down))
     )
     ratio = means[0] / means[1]

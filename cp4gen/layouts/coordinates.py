@@ -9,7 +9,7 @@ import pandas as pd
 
 from cp4gen.files.frames import as_text, is_text, levels, relabelled
 from cp4gen.layouts import dates, names
-from cp4gen.layouts.pairing import Schema
+from cp4gen.layouts.pairing import Conventions
 
 _ROLES = {"forecast_reference_time": "start", "forecast_period": "lead"}
 
@@ -18,14 +18,16 @@ def is_member(dim: str, array: Any) -> bool:
     return bool(dim in array.coords and array[dim].attrs.get("standard_name") == "realization")
 
 
-def schema_of(array: Any) -> Schema:
+def conventions_of(array: Any) -> Conventions:
     standard = {str(name): str(coord.attrs.get("standard_name")) for name, coord in array.coords.items()}
     # Alone, `time` is also what people call the start. Beside a start, it is the valid time.
     known = _ROLES | ({"time": "valid"} if "forecast_reference_time" in standard.values() else {})
     roles = {name: known[role] for name, role in standard.items() if role in known}
     units = {str(name): str(coord.attrs.get("units", "")) for name, coord in array.coords.items()}
     firsts = [coord.values.flat[0] for coord in array.coords.values() if coord.dtype == object and coord.size]
-    return Schema(roles, units, next(filter(None, (getattr(first, "calendar", "") for first in firsts)), ""))
+    return Conventions(
+        roles, units, next(filter(None, (getattr(first, "calendar", "") for first in firsts)), "")
+    )
 
 
 def described(array: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from cp4gen.files.choosing import find, some
 from cp4gen.files.limits import check_shape
 from cp4gen.files.netcdf import Groups
 from cp4gen.layouts import names
-from cp4gen.layouts.coordinates import as_columns, described, is_member, level_names, schema_of
+from cp4gen.layouts.coordinates import as_columns, conventions_of, described, is_member, level_names
 from cp4gen.layouts.gridded_outcomes import at_coordinates, outcome_variables, table_of
 from cp4gen.layouts.join import Outcomes, joined_outcomes
 from cp4gen.layouts.layout import Cases, Layout, kept_outputs, listed, one_each
@@ -150,7 +150,7 @@ def _from_table(grid: _Grid, second: Outcomes, layout: Layout, notes: list[str])
     of_row = np.tile(levels, n) if grid.axis and len(grid.members) == 1 else None
     cases = np.repeat(np.arange(n), len(levels))
     values, outcome, on = joined_outcomes(
-        ours, second, grid.stems, layout, of_row, cases=cases, schema=schema_of(template)
+        ours, second, grid.stems, layout, of_row, cases=cases, schema=conventions_of(template)
     )
     for member, name in zip(grid.members.values(), outcome, strict=False):
         check_units([(_unit(member), unit) for unit in second.units_of(name)], notes)

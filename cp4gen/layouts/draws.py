@@ -13,7 +13,7 @@ from cp4gen.files.choosing import find, some
 from cp4gen.files.frames import as_text
 from cp4gen.files.limits import check_shape
 from cp4gen.layouts import names
-from cp4gen.layouts.families import Family
+from cp4gen.layouts.families import ColumnFamily
 from cp4gen.layouts.join import Outcomes, joined_outcomes
 from cp4gen.layouts.layout import Cases, Layout, kept_outputs, refuse_unused
 from cp4gen.layouts.table import Table
@@ -78,19 +78,21 @@ def _in_one_row(columns: list[str], outcomes: Table) -> bool:
     return len(outcomes) == 1 and len(columns) > 1 and all(name.casefold() in known for name in columns)
 
 
-def _guessed(table: Table) -> list[Family]:
+def _guessed(table: Table) -> list[ColumnFamily]:
     """The one variable that predicts, among a sampler's; every column of any other table."""
     values = _values(table)
-    variables: dict[str, dict[str, Family]] = defaultdict(dict)
+    variables: dict[str, dict[str, ColumnFamily]] = defaultdict(dict)
     for name in values:
         if found := _ELEMENT.fullmatch(name):
             stem, case, output = found[1], 2 if found[2] else 4, found[3] or found[5] or ""
             pattern = f"{name[: found.start(case)]}#{name[found.end(case) :]}"
-            family = variables[stem].setdefault(output, Family(f"{stem} {output}".strip(), pattern=pattern))
+            family = variables[stem].setdefault(
+                output, ColumnFamily(f"{stem} {output}".strip(), pattern=pattern)
+            )
             family.columns[found[case]] = name
     sampler = len(values) < len(table.numeric) and bool({"lp__", ".draw"} & set(map(str.lower, table.names)))
     if not sampler and len(variables) <= 1 and values:
-        return [Family("", {name: name for name in values})]
+        return [ColumnFamily("", {name: name for name in values})]
     if not variables:
         raise InputError(
             "The draws are of single parameters. Add predictions, as in Stan's generated quantities."

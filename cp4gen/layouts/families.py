@@ -14,7 +14,7 @@ _LETTER = re.compile(r"(?i)(?:^(?:[mesrpfv]|m[_.])|[ _.:-][mesrp][_.]?)$")
 
 
 @dataclass
-class Family:
+class ColumnFamily:
     """An output's member columns, by the number or name that pairs them with those of other outputs."""
 
     stem: str
@@ -23,13 +23,13 @@ class Family:
     worded: bool = False  # the names say that they are members
 
 
-def numbered_families(columns: Sequence[str]) -> list[Family]:
+def numbered_families(columns: Sequence[str]) -> list[ColumnFamily]:
     """Columns that differ in one number.
 
     >>> [(f.stem, f.pattern) for f in numbered_families(["h0_m1", "h0_m2", "h1_m1", "h1_m2", "obs_h0"])]
     [('h0', 'h0_m#'), ('h1', 'h1_m#')]
     """
-    found: dict[str, Family] = {}
+    found: dict[str, ColumnFamily] = {}
     choices = defaultdict(list)
     for column in columns:
         for number in [] if names.has(column, names.OUTCOME) else _NUMBER.finditer(column):
@@ -58,7 +58,7 @@ def numbered_families(columns: Sequence[str]) -> list[Family]:
     return [f for f in found.values() if len(f.columns) > (not f.worded)]
 
 
-def _family(before: str, after: str) -> Family:
+def _family(before: str, after: str) -> ColumnFamily:
     last = (names.words(before) or ("",))[-1]
     letter = _LETTER.search(before)
     worded = bool(letter) or last in names.MEMBER | names.FORECAST | {"model", "number"}
@@ -66,10 +66,10 @@ def _family(before: str, after: str) -> Family:
     if last in ("model", "number"):
         rest = names.without(rest, {last})
     stem = names.without(f"{rest}\0{after}", names.MEMBER | names.FORECAST)
-    return Family(stem, pattern=f"{before}#{after}", worded=worded)
+    return ColumnFamily(stem, pattern=f"{before}#{after}", worded=worded)
 
 
-def matching(pattern: str, columns: Sequence[str]) -> Family:
+def matching(pattern: str, columns: Sequence[str]) -> ColumnFamily:
     """The columns that fit a pattern, in which * stands for any text and # for a number."""
     wild = {"*": "(.*)", "#": r"(\d+)"}
     # A column may itself be called `member #1`, so # also stands for itself.
@@ -79,17 +79,17 @@ def matching(pattern: str, columns: Sequence[str]) -> Family:
     )
     fits = [fit for column in columns if (fit := re.fullmatch(expression, column, re.IGNORECASE))]
     before, *_, after = re.split(r"[*#]", pattern)
-    return Family(
+    return ColumnFamily(
         _family(before, after).stem,
         {"|".join(fit.groups()).lstrip("0") or "0": fit[0] for fit in fits},
         pattern,
     )
 
 
-def named_families(columns: Sequence[str]) -> list[Family]:
+def named_families(columns: Sequence[str]) -> list[ColumnFamily]:
     """Columns such as temp_gfs and temp_ifs, which share the stem of an outcome such as temp_obs."""
     stems = [names.without(name, names.OUTCOME) for name in columns if names.has(name, names.OUTCOME)]
-    families = {stem: Family(stem) for stem in sorted(filter(None, stems), key=len, reverse=True)}
+    families = {stem: ColumnFamily(stem) for stem in sorted(filter(None, stems), key=len, reverse=True)}
     for column in columns:
         mine = names.words(column)
         stem = next((stem for stem in families if set(names.words(stem)) < set(mine)), None)

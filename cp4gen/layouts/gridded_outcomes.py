@@ -10,7 +10,7 @@ from cp4gen._arrays import Floats, as_floats
 from cp4gen.errors import InputError, question
 from cp4gen.files.choosing import some
 from cp4gen.layouts import names
-from cp4gen.layouts.coordinates import as_columns, described, schema_of
+from cp4gen.layouts.coordinates import as_columns, conventions_of, described
 from cp4gen.layouts.join import Outcomes, joined_outcomes
 from cp4gen.layouts.layout import Layout, which_outcome
 from cp4gen.layouts.table import Table
@@ -93,7 +93,7 @@ def at_coordinates(
     second = table_of({str(outcome.name): outcome}, theirs, layout, file, notes)
     columns = as_columns(ours, template.sizes, layout.dayfirst, notes)
     stated = Layout(on=layout.on, outcome=str(outcome.name))
-    values, _, on = joined_outcomes(columns, second, [""], stated, schema=schema_of(template))
+    values, _, on = joined_outcomes(columns, second, [""], stated, schema=conventions_of(template))
     return values.ravel(), on
 
 
@@ -142,7 +142,7 @@ def _on_same_grid(outcome: Any, template: Any) -> bool:
 
 def _lacks_lead(outcome: Any, template: Any) -> bool:
     """A file of one lead keeps it as a single number. Its times may be starts, however well they match."""
-    schema = schema_of(template)
+    schema = conventions_of(template)
     return any(
         name not in outcome.coords or not np.array_equal(outcome[name].values, coord.values)
         for name, coord in template.coords.items()

@@ -13,7 +13,7 @@ from cp4gen.files.frames import as_text, is_text, levels, spread
 from cp4gen.files.numbers import fits
 from cp4gen.layouts import dates, keys, names
 from cp4gen.layouts.layout import Layout, listed, one_each, which_outcome
-from cp4gen.layouts.pairing import Schema, key_column, paired, shared_codes
+from cp4gen.layouts.pairing import Conventions, key_column, paired, shared_codes
 from cp4gen.layouts.table import Table
 from cp4gen.layouts.units import check_units, unit_in
 
@@ -43,13 +43,13 @@ def joined_outcomes(
     outputs: Any = None,
     *,
     cases: Ints | None = None,
-    schema: Schema | None = None,
+    schema: Conventions | None = None,
 ) -> tuple[Floats, list[str], dict[str, str]]:
     """(rows of `ours`, stems), with the outcome columns and the keys that were used.
 
     Where the forecasts have a column of outputs, `outputs` is each row's output and `cases` its case.
     """
-    table, schema = second.table, schema or Schema()
+    table, schema = second.table, schema or Conventions()
     for name in table.called("outputtype"):
         # A hub's oracle file has indicators, not outcomes, for these kinds of forecast.
         table = table.rows(~table.says(name, ["pmf", "cdf"]))
@@ -143,7 +143,7 @@ def _looked_up(
     values: Floats,
     table: Table,
     outcome: list[str],
-    schema: Schema,
+    schema: Conventions,
     *,
     stated: bool,
 ) -> Floats:

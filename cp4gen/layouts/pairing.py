@@ -38,7 +38,7 @@ _SUM = re.compile(r"(.+) \+ (.+?)(?: in (\w+))?")
 
 
 @dataclass(frozen=True)
-class Schema:
+class Conventions:
     """What a file states of its columns: "start", "lead" or "valid"; their units; and the dates' calendar."""
 
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -62,7 +62,7 @@ class Schema:
         return ""
 
 
-def paired(ours: pd.DataFrame, theirs: pd.DataFrame, layout: Layout, schema: Schema) -> dict[str, str]:
+def paired(ours: pd.DataFrame, theirs: pd.DataFrame, layout: Layout, schema: Conventions) -> dict[str, str]:
     """From the forecasts' columns, or a sum such as "start + lead in days", to the outcomes'."""
     mine, other = [str(name) for name in ours], [str(name) for name in theirs]
     if layout.on is not None:
@@ -92,7 +92,7 @@ def paired(ours: pd.DataFrame, theirs: pd.DataFrame, layout: Layout, schema: Sch
     return on
 
 
-def key_column(ours: pd.DataFrame, left: str, schema: Schema) -> "pd.Series[Any]":
+def key_column(ours: pd.DataFrame, left: str, schema: Conventions) -> "pd.Series[Any]":
     mine = [str(name) for name in ours]
     if not (found := _is_sum(left, mine)):
         return ours[left]
@@ -154,7 +154,7 @@ def _meaning(name: str) -> str:
 
 
 def _check_numbered_times(
-    on: dict[str, str], ours: pd.DataFrame, theirs: pd.DataFrame, schema: Schema
+    on: dict[str, str], ours: pd.DataFrame, theirs: pd.DataFrame, schema: Conventions
 ) -> None:
     """Years and steps are times too, and a lead beside them must not be passed over."""
     timely = frozenset({"time", "year", "t", "init", "start", "origin"})
@@ -201,11 +201,11 @@ def _is_sum(left: str, columns: list[str]) -> re.Match[str] | None:
 
 
 def _with_times(
-    on: dict[str, str], ours: pd.DataFrame, theirs: pd.DataFrame, schema: Schema
+    on: dict[str, str], ours: pd.DataFrame, theirs: pd.DataFrame, schema: Conventions
 ) -> dict[str, str]:
     """Pair the outcomes' date with the forecasts' valid time, or ask which that is."""
     mine = {str(name): schema.role(str(name), column) for name, column in ours.items()}
-    other = {str(name): Schema().role(str(name), column) for name, column in theirs.items()}
+    other = {str(name): Conventions().role(str(name), column) for name, column in theirs.items()}
     our_dates, their_dates = (
         [n for n, role in side.items() if role not in ("", "lead")] for side in (mine, other)
     )
@@ -258,7 +258,7 @@ def _with_times(
     )
 
 
-def _sums(start: str, lead: str, ours: pd.DataFrame, schema: Schema) -> list[str]:
+def _sums(start: str, lead: str, ours: pd.DataFrame, schema: Conventions) -> list[str]:
     """One, where the lead's unit is known."""
     if is_text(ours[lead]):
         return [f"{start} + {lead}"]

@@ -9,7 +9,7 @@ from cp4gen.errors import InputError, question
 from cp4gen.files.choosing import find, some
 from cp4gen.files.limits import check_shape
 from cp4gen.layouts import wide_checks
-from cp4gen.layouts.families import Family
+from cp4gen.layouts.families import ColumnFamily
 from cp4gen.layouts.join import Outcomes, joined_outcomes
 from cp4gen.layouts.layout import Cases, Layout, kept_outputs, listed, one_each, refuse_unused
 from cp4gen.layouts.table import Table
@@ -53,7 +53,9 @@ def read_wide(table: Table, layout: Layout, second: Outcomes | None, *, seek_out
     return Cases(ensembles, observations, outputs, used, columns)
 
 
-def _roles(table: Table, layout: Layout, seek_outcome: bool) -> tuple[list[Family], list[str], list[str]]:
+def _roles(
+    table: Table, layout: Layout, seek_outcome: bool
+) -> tuple[list[ColumnFamily], list[str], list[str]]:
     """The members' columns, the outputs' names and the outcomes' columns. Guesses are checked."""
     guess_outcome = seek_outcome and layout.outcome is None
     outcomes = [find(name, table.names) for name in listed(layout.outcome)] if seek_outcome else []
@@ -90,7 +92,7 @@ def _roles(table: Table, layout: Layout, seek_outcome: bool) -> tuple[list[Famil
     return families, outputs, outcomes
 
 
-def _ensembles(table: Table, families: list[Family]) -> Floats:
+def _ensembles(table: Table, families: list[ColumnFamily]) -> Floats:
     """Members pair up across outputs by their number, or by their order if no number is shared."""
     ids = [list(family.columns) for family in families]
     if not set.intersection(*map(set, ids)):

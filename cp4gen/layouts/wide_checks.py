@@ -7,7 +7,7 @@ from typing import Any
 from cp4gen.errors import Choice, InputError, Message, question
 from cp4gen.files.choosing import some
 from cp4gen.layouts import doubts, keys, names
-from cp4gen.layouts.families import Family, numbered_families
+from cp4gen.layouts.families import ColumnFamily, numbered_families
 from cp4gen.layouts.table import Table
 from cp4gen.layouts.wide_columns import as_keyword, sample_of
 
@@ -15,11 +15,13 @@ _PERIOD = re.compile(r"(?:1[89]|2[01])\d\d[ _.-]?(?:[QMW]\d{1,2}|[01]\d[_./-]?[0
 _LEVEL = re.compile(r"(?i)(?<![\d.])0?\.\d+|\d ?%|\b(lower|upper|lo|hi)(?![a-z])|(?:^|[ _.])q\d")
 
 
-def members_keyword(outputs: list[str], families: list[Family], table: Table) -> dict[str, Any]:
+def members_keyword(outputs: list[str], families: list[ColumnFamily], table: Table) -> dict[str, Any]:
     return {output: as_keyword(family, table) for output, family in zip(outputs, families, strict=True)}
 
 
-def check_members(table: Table, families: list[Family], outputs: list[str], outcomes: list[str]) -> None:
+def check_members(
+    table: Table, families: list[ColumnFamily], outputs: list[str], outcomes: list[str]
+) -> None:
     """`outcomes` may be empty."""
 
     def keyword(j: int, columns: dict[str, str]) -> dict[str, Any]:
@@ -57,7 +59,9 @@ def check_members(table: Table, families: list[Family], outputs: list[str], outc
             )
 
 
-def check_outcomes(table: Table, families: list[Family], outputs: list[str], outcomes: list[str]) -> None:
+def check_outcomes(
+    table: Table, families: list[ColumnFamily], outputs: list[str], outcomes: list[str]
+) -> None:
     """An outcome that behaves like a member would make the sets look far better than they are."""
     for family, outcome in zip(families, outcomes, strict=True):
         columns = list(family.columns.values())
@@ -82,13 +86,13 @@ def check_outcomes(table: Table, families: list[Family], outputs: list[str], out
             )
 
 
-def bare_column(family: Family, free: list[str]) -> str | None:
+def bare_column(family: ColumnFamily, free: list[str]) -> str | None:
     """The column with the members' own name and no number, if the numbers leave 0 for it."""
     same = [name for name in free if family.stem and names.key(name) == names.key(family.stem)]
     return same[0] if same and "1" in family.columns and not {"0", "control"} & set(family.columns) else None
 
 
-def add_controls(table: Table, families: list[Family], free: list[str]) -> None:
+def add_controls(table: Table, families: list[ColumnFamily], free: list[str]) -> None:
     """Open-Meteo gives the control run the variable's own name, beside name_member01 and so on."""
     for family in families:
         if _says_member(family) and (name := bare_column(family, free)) and name in table.numeric:
@@ -96,7 +100,7 @@ def add_controls(table: Table, families: list[Family], free: list[str]) -> None:
             table.notes.append(f"{name} was read as the control run, and so as a member.")
 
 
-def offer_other_runs(table: Table, families: list[Family], outputs: list[str], free: list[str]) -> None:
+def offer_other_runs(table: Table, families: list[ColumnFamily], outputs: list[str], free: list[str]) -> None:
     """A high-resolution run is not drawn as the members are, so it is one only on request."""
     runs = [name for name in free if names.has(name, names.DETERMINISTIC) and name in table.numeric]
     if len(runs) == len(families):
@@ -110,13 +114,13 @@ def offer_other_runs(table: Table, families: list[Family], outputs: list[str], f
 
 
 def _as_members(
-    label: str, table: Table, families: list[Family], outputs: list[str], extra: list[str], **more: Any
+    label: str, table: Table, families: list[ColumnFamily], outputs: list[str], extra: list[str], **more: Any
 ) -> Choice:
     larger = [replace(f, columns=f.columns | {name: name}) for f, name in zip(families, extra, strict=True)]
     return Choice(f"{some(extra, 3)}: {label}", {"members": members_keyword(outputs, larger, table), **more})
 
 
-def _says_member(family: Family) -> bool:
+def _says_member(family: ColumnFamily) -> bool:
     return names.has(family.pattern, names.MEMBER)
 
 

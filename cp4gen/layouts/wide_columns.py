@@ -10,7 +10,7 @@ from cp4gen._arrays import Floats, spaced
 from cp4gen.errors import InputError, Message, question
 from cp4gen.files.choosing import find, some
 from cp4gen.layouts import doubts, names
-from cp4gen.layouts.families import Family, matching, named_families, numbered_families
+from cp4gen.layouts.families import ColumnFamily, matching, named_families, numbered_families
 from cp4gen.layouts.layout import Names, listed, which_outcome
 from cp4gen.layouts.table import Table
 
@@ -23,12 +23,14 @@ def sample_of(table: Table, columns: list[str]) -> Floats:
     return doubts.without_gaps(np.array([table.values(name)[rows] for name in columns]).T, table.layout.codes)
 
 
-def guess_members(table: Table, free: list[str], outcomes: list[str], *, need_outcome: bool) -> list[Family]:
+def guess_members(
+    table: Table, free: list[str], outcomes: list[str], *, need_outcome: bool
+) -> list[ColumnFamily]:
     """Numbered columns, or else those that share an outcome's stem, or else all that look like it."""
     is_numeric = set(table.numeric)
     numeric = [name for name in free if name in is_numeric]
     if not table.headed:
-        return [Family("", {name: name for name in numeric})]
+        return [ColumnFamily("", {name: name for name in numeric})]
     if families := _numbered(free, numeric, outcomes) or named_families([*outcomes, *numeric]):
         return families
     measured = [
@@ -45,7 +47,7 @@ def guess_members(table: Table, free: list[str], outcomes: list[str], *, need_ou
         table.notes.append(
             Message.of(f"The members were taken to be {some(rest)}.", "Change that", "members")
         )
-        return [Family("", {name: name for name in rest})]
+        return [ColumnFamily("", {name: name for name in rest})]
     raise question(
         f"It is not evident which columns are members; the numeric ones are: {some(numeric) or 'none'}. "
         "Quantiles are not members, and a table of inputs and targets needs a generator such as the forest.",
@@ -54,7 +56,7 @@ def guess_members(table: Table, free: list[str], outcomes: list[str], *, need_ou
     )
 
 
-def _numbered(free: list[str], numeric: list[str], outcomes: list[str]) -> list[Family]:
+def _numbered(free: list[str], numeric: list[str], outcomes: list[str]) -> list[ColumnFamily]:
     # A column that is called a member counts even if it is full of words, so that it is refused by name.
     families = [f for f in numbered_families(free) if f.worded or set(f.columns.values()) <= set(numeric)]
     families = [
@@ -90,7 +92,7 @@ def _numbered(free: list[str], numeric: list[str], outcomes: list[str]) -> list[
     return families
 
 
-def _percentiles(family: Family) -> bool:
+def _percentiles(family: ColumnFamily) -> bool:
     """p10, p50 and p90, as against the perturbed members p1, p2 and p3."""
     lettered = re.search(r"(?i)(?:^|[ _.-])p_?#", family.pattern)
     return bool(lettered) and len(family.columns) > 1 and "2" not in family.columns
@@ -142,7 +144,7 @@ def first_column(table: Table) -> list[str]:
     return numeric[:1]
 
 
-def stated_members(members: Names | Mapping[str, Names], columns: list[str]) -> list[Family]:
+def stated_members(members: Names | Mapping[str, Names], columns: list[str]) -> list[ColumnFamily]:
     if isinstance(members, Mapping):
         return [
             replace(_one_output(listed(given), columns), stem=str(output))
@@ -154,7 +156,7 @@ def stated_members(members: Names | Mapping[str, Names], columns: list[str]) -> 
     return [_one_output(given, columns)]
 
 
-def as_keyword(family: Family, table: Table) -> Names:
+def as_keyword(family: ColumnFamily, table: Table) -> Names:
     """The shortest value of `members` that gives this family."""
     columns = list(family.columns.values())
     fitting = list(matching(family.pattern, table.names).columns.values()) if family.pattern else []
@@ -167,13 +169,13 @@ def _is_pattern(item: str, columns: list[str]) -> bool:
     return ("*" in item or "#" in item) and item not in columns
 
 
-def _one_output(given: list[str], columns: list[str]) -> Family:
+def _one_output(given: list[str], columns: list[str]) -> ColumnFamily:
     if not given:
         raise question("No column is named as a member.", "Name at least one for each output", "members")
     parts = []
     for item in given:
         if not _is_pattern(item, columns):
-            parts.append(Family("", {item: find(item, columns)}))
+            parts.append(ColumnFamily("", {item: find(item, columns)}))
             continue
         # `temp_*` also fits temp_obs, which as a member would make every set look perfect.
         parts.append(matching(item, [name for name in columns if not names.has(name, names.OUTCOME)]))
@@ -181,4 +183,4 @@ def _one_output(given: list[str], columns: list[str]) -> Family:
             raise InputError(f"No column fits {item}. Choose from: {some(columns, 12)}.")
     if len(parts) == 1:
         return parts[0]
-    return Family("", {column: column for part in parts for column in part.columns.values()})
+    return ColumnFamily("", {column: column for part in parts for column in part.columns.values()})

@@ -32,7 +32,7 @@ class Term:
         return self.values.ndim == 1
 
 
-class Fit(NamedTuple):
+class Regressed(NamedTuple):
     """`coefficients` are the design's, and `left_out` is each case's residual when fitted without it."""
 
     deviance: float
@@ -54,7 +54,7 @@ class Regression:
     weights: Floats
     cuts: Sequence[int] = ()
 
-    def best(self, choices: list[list[int]], terms: Sequence[Term]) -> Fit:
+    def best(self, choices: list[list[int]], terms: Sequence[Term]) -> Regressed:
         """The best choice of columns, with terms added one at a time for as long as one helps."""
         n = len(self.target)
         choices, terms = [c for c in choices if 4 * len(c) <= n], [term for term in terms if term.least <= n]
@@ -70,7 +70,7 @@ class Regression:
                 return best
             kept = wider[int(np.argmax(gains))]
 
-    def fit(self, columns: list[int], terms: list[Term]) -> Fit:
+    def fit(self, columns: list[int], terms: list[Term]) -> Regressed:
         n = len(self.target)
         coefficients, found, fitted, leverage = self._solve(columns, terms, n)
         left = (self.target - fitted) / np.maximum(1 - leverage, 1e-6)
@@ -81,7 +81,7 @@ class Regression:
         first = self.cuts[0] if self.cuts else 0
         size = len(columns) + sum(2 if term.grouped else term.values.shape[1] for term in terms)
         squares = self.weights[first:] @ left[first:] ** 2
-        return Fit((n - first) * math.log(squares + 1e-300) + _PRICE * size, coefficients, found, left)
+        return Regressed((n - first) * math.log(squares + 1e-300) + _PRICE * size, coefficients, found, left)
 
     def _solve(
         self, columns: list[int], terms: list[Term], n: int

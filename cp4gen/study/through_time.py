@@ -50,7 +50,7 @@ class Backtest:
         Parameters
         ----------
         most : int
-            The most runs. Each has at least 20 cases, where the record allows.
+            The most runs. Each has about 40 cases or more, where the record allows.
 
         Returns
         -------
@@ -58,7 +58,7 @@ class Backtest:
         """
         table = self.table.sort_values("step", kind="stable")
         steps = table["step"].rank(method="dense") - 1
-        count = min(most, max(len(table) // 20, 1), int(steps.max()) + 1)
+        count = min(most, max(len(table) // 40, 1), int(steps.max()) + 1)
         runs = table.groupby(steps * count // (steps.max() + 1))
         columns = {
             "cases": ("step", "size"),

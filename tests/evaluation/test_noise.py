@@ -14,3 +14,7 @@ def test_the_interval_holds_the_true_ratio_19_times_in_20(name, k):
     assert np.mean((found[:, 1] < truth) & (truth < found[:, 2])) >= 0.9
     # It does not get there by being wide.
     assert np.median(np.log(found[:, 2] / found[:, 1])) < 1.5 * 2 * 1.96 * np.log(found[:, 0]).std()
+
+
+def test_a_method_against_itself_has_no_noise():
+    assert cp4gen.Study(cp4gen.generate("arc", 300)).pcp.against_pcp() == pytest.approx((1, 1, 1))

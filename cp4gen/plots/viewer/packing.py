@@ -15,7 +15,7 @@ def pack(value: object, level: int = 1) -> bytes:
     return gzip.compress(_json(value), level, mtime=0)
 
 
-class Parts:
+class Buffers:
     """Figures taken apart, so that a trace or a layout that several of them share is sent once."""
 
     def __init__(self) -> None:

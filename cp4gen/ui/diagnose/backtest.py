@@ -65,6 +65,11 @@ def show(study: Study) -> None:
         chart(draw_coverage(periods, study.alpha, ""), "kept-up", height, label="Coverage through time")
     with right:
         chart(draw_sizes(periods, size_word(study), ""), "sizes", height, label="The sets' size through time")
+    aside(
+        f"A point is a period of about {frozen.periods()['cases'].median():,.0f} cases, so it has noise. "
+        f"Outcomes come {counted(delay, 'step')} late, so the threshold lags a change, and a "
+        "steered one then grows its sets to make up the misses."
+    )
     _site(study, both, height)
     aside(f"{moving.predictor.method.name}. {moving.predictor.guarantee}")
     if st.toggle("Is it better than the raw ensemble?", key="raw", **LINKED):
@@ -87,7 +92,7 @@ def _headline(study: Study, both: dict[str, tuple[Backtest, str]]) -> None:
     lead(
         f"Lived through time, a frozen threshold covers {percent(frozen.table['covered'].mean())} and a "
         f"moving one {percent(table['covered'].mean())}, for a target of {1 - study.alpha:.0%}.",
-        f"{counted(table['step'].nunique(), 'step')} of {counted(len(table), 'case')}, after the earliest "
+        f"{counted(len(table), 'case')} in {counted(table['step'].nunique(), 'step')}, after the earliest "
         f"{study.recipe.tuning:.0%} tune and {counted(predictor.warm_up, 'step')} warm up.",
     )
     with st.container(key="too-short"):

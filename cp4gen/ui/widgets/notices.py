@@ -50,7 +50,7 @@ def warn_of_empty(study: Study, sets: PredictionSets | None = None) -> None:
     reason, offer = "One threshold for all leaves wide ensembles too little.", "Even the coverage"
     if even_for:
         reason, offer = f"The coverage was evened for α = {even_for:g}.", f"Even it for α = {study.alpha:g}"
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         notice(f"{words} {reason}", "warning")
         if st.button(offer, on_click=even_now, kwargs={"even": True}):
             st.rerun()
@@ -74,7 +74,7 @@ def warn_of_drift(study: Study) -> None:
         if date_columns(study.fits):
             aside("These cases have dates, so a random split flatters them. Diagnose can back-test them.")
     elif drift.is_found(study.fits, study.recipe.order, study.recipe.scale):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             notice(
                 "These cases fail the exchangeability check: their errors shift along this split, so the "
                 "guarantee may not hold. See Drift on the Diagnose page.",

@@ -15,7 +15,7 @@ from cp4gen.plots.summary import family_name
 from cp4gen.plots.viewer import ahead
 from cp4gen.plots.viewer.figures import bare, live
 from cp4gen.plots.viewer.one_case import case_figure
-from cp4gen.plots.viewer.packing import Parts, pack
+from cp4gen.plots.viewer.packing import Buffers, pack
 from cp4gen.plots.viewer.page import Page, page_of
 from cp4gen.plots.viewer.payload import Payload
 from cp4gen.plots.viewer.what_if import Case, can_edit
@@ -88,7 +88,7 @@ def explorer_page(
     ahead.measure(curves, ks, alphas, progress=progress and (lambda done: progress(0.7 * done)))
     outputs = outputs or usual_outputs(study.data.outputs)
     along = (along or _along(study.test)) if d == 1 else None
-    bands, parts = along and ahead.bands(study, ks), Parts()
+    bands, parts = along and ahead.bands(study, ks), Buffers()
     # A case keeps its axes at every setting, so they are those of larger sets.
     roomy = study.replace(alpha=min(study.alpha, max(0.04, 2 / len(study.calibration))))
     cases, used = list[Payload](), len(pack(bands))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from cp4gen.lessons.lesson import Lesson
-from cp4gen.plots.viewer.packing import Parts
+from cp4gen.plots.viewer.packing import Buffers
 from cp4gen.plots.viewer.page import Page, page_of
 
 _NOTE = "Made with cp4gen. The page holds all that it shows, and contacts no server."
@@ -17,7 +17,7 @@ def lessons_page(
 ) -> Page:
     from latex2mathml.converter import convert
 
-    parts, saved, done = Parts(), dict[int, Any](), itertools.count(1)
+    parts, saved, done = Buffers(), dict[int, Any](), itertools.count(1)
     total = sum(math.prod(len(control.options) for control in each.controls) for each in lessons.values())
     for number, lesson in lessons.items():
         names, scenes = [control.name for control in lesson.controls], []

@@ -9,7 +9,7 @@ from cp4gen.lessons import LESSONS
 from cp4gen.lessons.lesson import Control, Scene
 from cp4gen.plots.theme import Figure
 from cp4gen.plots.viewer.ahead import stamp
-from cp4gen.plots.viewer.packing import Parts, pack
+from cp4gen.plots.viewer.packing import Buffers, pack
 from cp4gen.study.store import remembered
 from cp4gen.ui.learn import guessing
 from cp4gen.ui.shell.visitor import visitor
@@ -62,7 +62,7 @@ def _scene(number: int, seed: int, values: Values) -> Scene:
 
 
 def _packed(number: int, seed: int, others: Values, latest: str) -> bytes:
-    control, parts, scenes = _followed(number), Parts(), []
+    control, parts, scenes = _followed(number), Buffers(), []
     assert control is not None
     for values in (others | {control.name: option} for option in control.options):
         scene, mine = scene_of(number, seed, values), guessing.guess_at(LESSONS[number], values, latest)

@@ -14,6 +14,7 @@ from playwright.sync_api import Browser, sync_playwright
 from benchmarks.driving import PATIENCE_MS, ROOT, Server, Tab, serving
 
 _MOVES, _STARTS = 13, 7
+DRAWN = '.cp-chart[data-name="against-k"][data-drawn]'
 # From the pointer's release to the frame after the last of the named charts has been redrawn.
 _STOPWATCH = """names => {
   const charts = names.map(name => document.querySelector(`.cp-chart[data-name="${name}"]`));
@@ -136,13 +137,13 @@ def seconds_to_show(
 
 
 def start(browser: Browser) -> None:
-    drawn, turns = '.cp-chart[data-name="against-k"][data-drawn]', []
+    turns = []
     with tempfile.TemporaryDirectory() as folder:
         empty = Path(folder, "empty.py")
         empty.write_text("import streamlit as st\nst.text('empty')\n")
         for turn in range(_STARTS):
             env = dict(os.environ, NUMBA_CACHE_DIR=str(Path(folder, str(turn))))
-            runs = (empty, "[data-testid=stText]"), (ROOT / "app.py", drawn), (ROOT / "app.py", drawn)
+            runs = (empty, "[data-testid=stText]"), (ROOT / "app.py", DRAWN), (ROOT / "app.py", DRAWN)
             turns.append([seconds_to_show(browser, script, selector, env) for script, selector in runs])
     floor, first, usual = map(statistics.median, zip(*turns, strict=True))
     print(f"An empty Streamlit app shows after {floor:.2f} s")

@@ -42,8 +42,10 @@ def serving(script: Path = ROOT / "app.py", env: Mapping[str, str] | None = None
         probe.bind(("localhost", 0))
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
+    # Another checkout's app must import its own package, and Python looks in the working folder first.
+    folder = script.parent if script.name == "app.py" else ROOT
     process = subprocess.Popen(
-        [*command, "--server.headless=true"], cwd=ROOT, env=env, stdout=subprocess.DEVNULL
+        [*command, "--server.headless=true"], cwd=folder, env=env, stdout=subprocess.DEVNULL
     )
     try:
         while True:

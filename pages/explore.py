@@ -19,7 +19,7 @@ def draw(study: Study) -> None:
     sets.headline(study)
     sets.show(study)
     charts = own_method if is_own(study.recipe) else against_k
-    charts.show(study, "max(160px, 36vh - 122px)")
+    charts.show(study, "max(160px, 36vh - 104px)")
 
 
 live.show(draw, current_study())

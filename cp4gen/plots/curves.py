@@ -52,7 +52,7 @@ def draw_curves(
     panels = [
         ("coverage", None, "Coverage", f"target {1 - alpha:.0%}; 19 in 20 fall in the band"),
         ("volume", "median_volume", size[0].upper() + size[1:], "mean ─ median ┄"),
-        ("complexity", "regions", "Complexity", "pieces ─ separate regions ┄"),
+        ("complexity", "regions", "Complexity", "pieces ─ regions ┄"),
     ]
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}

@@ -144,7 +144,8 @@ def test_eight_tabs_at_once_and_a_slider_moved_mid_run(visit):
         tuning, *split = cp4gen.generate("modes-2d", 8000 if tab is slow else 300, seed=seed).split(
             0.2, 0.4, 0.4
         )
-        row = cp4gen.sweep_k(*split, [5], 0.11, scale=tuning.scale()).iloc[0]
+        nugget = cp4gen.choose_nugget(tuning, scale=tuning.scale())
+        row = cp4gen.sweep_k(*split, [5], 0.11, nugget=nugget, scale=tuning.scale()).iloc[0]
         tab.page.get_by_text("CP4Gen (K = 5").wait_for(timeout=60_000)
         shown = tab.settle().page.locator(".cp-card dd").all_inner_texts()
         assert shown[0] == f"{row.coverage:.1%}"

@@ -88,3 +88,12 @@ def test_the_link_keeps_the_data_and_its_drawing_across_pages(visit):
     tab = visit(f"/data?data=Draw your own&drawing=2AA.2zz&k=2&{SMALL}")
     link = tab.link
     assert tab.click("Risk").link == link
+
+
+def test_the_charts_folded_under_more_are_in_the_link_too(visit):
+    tab = visit(f"/?{SMALL}")
+    tab.page.get_by_role("button", name="More").click()
+    tab.click("Add EM").click("By complexity")
+    names = "plot.data.map(trace => trace.name)"
+    assert any("EM" in str(name) for name in tab.plotted("frontier", names))
+    assert visit(tab.page.url).plotted("frontier", names) == tab.plotted("frontier", names)

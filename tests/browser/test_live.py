@@ -160,7 +160,7 @@ def test_a_what_if_moves_the_outcome_refits_the_members_and_changes_no_statistic
     assert members(tab) == [20, 20]
     mouse.move(*(start := point(tab, "member", 19)))
     mouse.down()
-    mouse.move(start[0], start[1] - 60, steps=3)
+    mouse.move(start[0], start[1] - 90, steps=3)
     changed = captions(tab.release())
     study, text = cp4gen.Study(cp4gen.generate(name, 200, 20)), tab.link["what_if"].partition(".")[2]
     moved = Case.of(study, 0, parsed(text)).members

@@ -77,6 +77,7 @@ def test_a_notebook_shows_it(offline, tmp_path):
 
 def test_the_dashboard_s_button_saves_what_is_on_screen(visit, offline, tmp_path):
     tab = visit("/?cases=100&members=5&k=2&alpha=0.2").click("Next miss")
+    tab.page.get_by_role("button", name="More").click()
     with tab.page.expect_download() as download:
         tab.page.get_by_role("button", name="Take it home").first.click()
     download.value.save_as(tmp_path / "page.html")

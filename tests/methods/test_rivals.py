@@ -53,7 +53,7 @@ def test_scores_follow_the_definitions(definition, size, d):
 
 def test_repeated_members_are_one_piece_and_ties_do_not_divide_by_zero():
     members = [[0, 0, 0, 0, 0, 0, 0, 0, 1, 9]]
-    assert HDPCP().fit(members).at(0.1).intervals()[0].tolist() == [[-0.1, 0.1], [0.9, 1.1]]
+    assert HDPCP().fit(members).at(0.125).intervals()[0].tolist() == [[-0.125, 0.125], [0.875, 1.125]]
     assert HDPCP().fit(members).at(0.1).complexity() == 2
     assert CP2PCP().fit(np.zeros((1, 10))).score([1]) == pytest.approx(1000)
     assert CP2PCP().fit(np.zeros((1, 10))).at(1).complexity() == 1

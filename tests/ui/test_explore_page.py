@@ -65,8 +65,10 @@ def test_the_case_buttons_find_what_they_name(open_app):
     assert [press(app, "Next miss").session_state["case"] for _ in range(2)] == misses[misses > 1][
         :2
     ].tolist()
-    assert press(app, "Largest set").session_state["case"] == sets.volume().argmax() + 1
-    assert press(app, "Random").session_state["case"] != sets.volume().argmax() + 1
+    for label in "Largest set", "Random":
+        app.session_state["find-case"] = True
+        case = press(app.run(), label).session_state["case"]
+        assert (case == sets.volume().argmax() + 1) == (label == "Largest set")
 
 
 def test_the_recommended_k_ignores_the_calibration_and_test_cases(open_app):

@@ -70,7 +70,9 @@ def check_shift(calibration_scores: ArrayLike, test_scores: ArrayLike, level: fl
         return Shift(1.0, level, 0.5)
     first, second = ranks[: len(known)], ranks[len(known) :]
     ranked = stats.mannwhitneyu(second, first)
-    # With few scores the asymptotic law is too bold, and the exact one is quick.
-    gap = stats.ks_2samp(second, first, method="exact" if len(ranks) <= 200 else "asymp")
+    gap = stats.ks_2samp(second, first, method="asymp")
+    # With few scores the asymptotic law is too bold. scipy's exact one can fail near 1.
+    if len(ranks) <= 200 and gap.pvalue < 0.5:
+        gap = stats.ks_2samp(second, first, method="exact")
     p_value = min(1.0, 2 * float(min(ranked.pvalue, gap.pvalue)))
     return Shift(p_value, level, float(ranked.statistic) / len(known) / len(new))

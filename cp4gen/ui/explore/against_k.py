@@ -24,15 +24,18 @@ BY_K, BY_COMPLEXITY, BY_NUGGET = "By K", "By complexity", "By nugget"
 
 def show(study: Study, height: int | str) -> None:
     """On large data this draws what is ready and runs the page again for more."""
-    bar = st.container(horizontal=True, vertical_alignment="center")
     reason, place = st.container(key="swelling"), st.container()
-    with bar:
-        view = switch(
-            "Charts", [BY_K, BY_COMPLEXITY, *([] if study.recipe.tuned_for else [BY_NUGGET])], "charts"
-        )
-        advice = st.container(width="content")
-        st.space("stretch")
-        drawn = [(study.method.name, study), *([] if view == BY_NUGGET else _others(study))]
+    with st.container(horizontal=True, vertical_alignment="center", key="under-charts"):
+        advice, remark, switches = st.empty(), st.container(), st.container(width="content")
+        more = st.popover("More")
+    with more:
+        views = [BY_K, BY_COMPLEXITY, *([] if study.recipe.tuned_for else [BY_NUGGET])]
+        view = switch("Charts", views, "charts")
+        drawn = [(study.method.name, study), *([] if view == BY_NUGGET else _other_fitters(study))]
+        sets.offer_page()
+    with switches:
+        if view != BY_NUGGET and (other := nugget.other(study)):
+            drawn.append(("Other nugget", other))
     if view == BY_NUGGET:
         with place:
             shares = [nugget.show_map(study)]
@@ -51,26 +54,23 @@ def show(study: Study, height: int | str) -> None:
     with advice:
         words = _recommend(study)
     if view == BY_K and any(row["complexity"] < 0.7 * row["k"] for row in curves[0].rows):
-        words += " A cluster that stays under the threshold gives no piece, so the count can lag K, or jump."
-    with st.container(horizontal=True, vertical_alignment="center", key="caution"):
+        words += " A cluster under the threshold gives no piece, so the count can lag K, or jump."
+    with remark:
         aside(f"{words} {_caution(study, view)}")
-        sets.offer_page()
     if view != BY_NUGGET:
         with st.container():  # always one element, so that what follows keeps its place
             nugget.explain([each for _, each in drawn], reason)
     ahead.send_curves({family_name(each): each for _, each in drawn})
 
 
-def _others(study: Study) -> list[tuple[str, Study]]:
-    """The further curves that are switched on, each with the name that gives its colour."""
-    untuned, found = study.replace(tuned_for=None), []
+def _other_fitters(study: Study) -> list[tuple[str, Study]]:
+    """The untuned curves that are switched on, each with the name that gives its colour."""
+    untuned = study.replace(tuned_for=None)
     fitters = [name for name in BUILT_IN if name != study.recipe.fitter or study.recipe.tuned_for]
     title = "untuned" if study.recipe.tuned_for else " and ".join(FITTERS[name].title for name in fitters)
-    if st.toggle(f"Add {title}", key="both", **LINKED):
-        found = [((each := untuned.replace(fitter=name)).method.name, each) for name in fitters]
-    if other := nugget.other(study):
-        found.append(("Other nugget", other))
-    return found
+    if not st.toggle(f"Add {title}", key="both", **LINKED):
+        return []
+    return [((each := untuned.replace(fitter=name)).method.name, each) for name in fitters]
 
 
 def _curves(study: Study, drawn: list[tuple[str, Study]]) -> tuple[list[Curve], list[float]]:
@@ -113,9 +113,10 @@ def _recommend(study: Study) -> str:
     if len(study.tuning) < cases_needed(study.alpha) and not study.recipe.tuned_for:
         return f"{len(study.tuning)} tuning cases are too few to recommend a K."
     best = study.replace(k=None).k
-    st.button(f"Recommended: K = {best}", on_click=_set_k, args=(best,), disabled=best == study.k)
-    chosen = "That K comes" if study.recipe.nugget or study.recipe.tuned_for else "That K and the nugget come"
-    return f"{chosen} from {len(study.tuning):,} separate tuning cases."
+    if best != study.k:
+        st.button(f"Recommended: K = {best}", on_click=_set_k, args=(best,))
+    nugget_too = "" if study.recipe.nugget or study.recipe.tuned_for else " and the nugget"
+    return f"{len(study.tuning):,} separate tuning cases chose K = {best}{nugget_too}."
 
 
 def _caution(study: Study, view: str) -> str:

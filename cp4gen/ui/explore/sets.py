@@ -41,7 +41,7 @@ def show(study: Study) -> None:
     chart(
         figure,
         "sets",
-        f"max(255px, 64vh - {254 if what_if.is_on(study, shown.case) else 216}px)",
+        f"max(255px, 64vh - {234 if what_if.is_on(study, shown.case) else 196}px)",
         label=label,
         view=shown.viewpoint(study),
         about=caption(f"case {shown.case + 1}", study.method.name, f"α = {study.alpha:g}"),

@@ -21,7 +21,7 @@ class Units:
     upper: dict[str, float] = dataclasses.field(default_factory=dict)
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(repr=False)
 class Visitor:
     store: BoundedStore = dataclasses.field(default_factory=lambda: BoundedStore(sharing=SHARED))
     # The sidebar sets these two on every run, before any page.

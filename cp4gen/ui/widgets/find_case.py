@@ -1,5 +1,7 @@
 """Choose a case by its labels, or by clicking it among all the cases."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -19,13 +21,23 @@ from cp4gen.ui.widgets.text import aside, literal
 _MOST_OPTIONS = 3000
 
 
-def button(fits: Fits, data: Forecasts, order: Ints, covered: Bools, key: str = "case") -> None:
-    """Sets the control `key`. Case i is row `order[i]`, and the first are test cases, `covered` or not."""
+def button(
+    fits: Fits,
+    data: Forecasts,
+    order: Ints,
+    covered: Bools,
+    key: str = "case",
+    jumps: Mapping[str, Callable[[], int]] | None = None,
+) -> None:
+    """Sets the control `key`. Case i is row `order[i]`, and the first are test cases, `covered` or not.
+
+    Each of the `jumps` is a further button's label, with the function that gives its case's number.
+    """
     popover = st.popover("Find", key=f"find-{key}", on_change="rerun")
     if not popover.open:
         return
 
-    def go(number: int, _: object) -> None:
+    def go(number: int, _: object = None) -> None:
         st.session_state.update({key: int(number), f"find-{key}": False})
 
     with popover, st.container(width=620):
@@ -33,7 +45,10 @@ def button(fits: Fits, data: Forecasts, order: Ints, covered: Bools, key: str = 
         spread = _spread(fits, data, fits.parts.space.transforms if data is fits.parts.data else None)
         figure = draw_cases(spread, order, covered, wanted, st.session_state[key] - 1)
         chart(figure, "cases", "min(340px, 42vh)", label="All the cases", view=data.digest, on_click=go)
-        aside(f"{counted(int(wanted.sum()), 'case')}. Click one to see its set.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            aside(f"{counted(int(wanted.sum()), 'case')}. Click one to see its set.")
+            for label, number in (jumps or {}).items():
+                st.button(label, on_click=lambda chosen: go(chosen()), args=(number,))
 
 
 def _by_labels(labels: pd.DataFrame, dates: list[str], order: Ints, key: str) -> Bools:

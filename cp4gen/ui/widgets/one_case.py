@@ -59,10 +59,9 @@ def choose(study: Study, banded: bool = True) -> Shown:
     """Step through the cases, find one, or jump by the test cases' sets. Call it inside `bar`."""
     parts = study.parts
     case = case_number(len(parts.data))
-    find_case.button(study.fits, parts.data, parts.numbering, study.covered)
-    st.button("Random", on_click=_go_anywhere, args=(len(study.test),))
+    jumps = {"Random": lambda: _any_other(case, len(study.test)), "Largest set": lambda: _largest(study)}
+    find_case.button(study.fits, parts.data, parts.numbering, study.covered, jumps=jumps)
     next_button("Next miss", np.flatnonzero(~study.covered))
-    st.button("Largest set", on_click=_go_to_largest, args=(study,))
     labels = telling_labels(study.fits, parts.data).iloc[parts.numbering[case]]
     aside(_PARTS[parts.part_of(case)] + in_words(labels))
     outputs = choose_outputs(parts.data.outputs)
@@ -151,12 +150,11 @@ def _means(fits: Fits) -> Floats:
     return np.asarray(np.nanmean(fits.parts.test.ensembles[:, :, 0], axis=1))
 
 
-def _go_anywhere(n: int) -> None:
-    step = int(np.random.default_rng().integers(max(n - 1, 1)))
-    st.session_state["case"] = (st.session_state["case"] + step) % n + 1
+def _any_other(case: int, n: int) -> int:
+    return (case + 1 + int(np.random.default_rng().integers(max(n - 1, 1)))) % n + 1
 
 
-def _go_to_largest(study: Study) -> None:
+def _largest(study: Study) -> int:
     sets = study.sets
     leaders = np.argsort(-sets.rough_volume().values, kind="stable")[:30]
-    st.session_state["case"] = int(leaders[sets[leaders].volume().argmax()]) + 1
+    return int(leaders[sets[leaders].volume().argmax()]) + 1

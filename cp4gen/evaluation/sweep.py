@@ -97,7 +97,8 @@ def sweep_k(
 
     rows: list[dict[str, float]] = []
     for wave in waves(wanted, seconds):
-        rows += run_all(_row, [(parts, k, alpha) for k in wave], sum(map(seconds, wave)))
+        # The large Ks go first, so that no core is left alone with one at the end.
+        rows += run_all(_row, [(parts, k, alpha) for k in wave[::-1]], sum(map(seconds, wave)))[::-1]
         if progress:
             progress(len(rows) / len(wanted))
     table, (_, members, d) = pd.DataFrame(rows), test.ensembles.shape
@@ -110,12 +111,12 @@ def sweep_k(
 
 def waves(ks: list[int], seconds: Callable[[int], float]) -> Iterator[list[int]]:
     """The Ks in runs of about a second's work, between which progress can be shown."""
-    wave: list[int] = []
+    wave, total = list[int](), 0.0
     for k in ks:
         wave.append(k)
-        if sum(map(seconds, wave)) > _WAVE_SECONDS:
+        if (total := total + seconds(k)) > _WAVE_SECONDS:
             yield wave
-            wave = []
+            wave, total = [], 0.0
     if wave:
         yield wave
 

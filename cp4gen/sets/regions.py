@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from cp4gen._arrays import Bools, Floats, Ints, spaced
-from cp4gen._kernels.regions import count_regions
+from cp4gen._kernels.overlap import count_regions
 from cp4gen._parallel import map_cases
 from cp4gen.sets.volume import Pieces, merged_intervals
 

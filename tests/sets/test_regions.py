@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import shapely
 from scipy import optimize, stats
+from scipy.cluster import hierarchy
 
 import cp4gen
 from cp4gen.calibration.cross_sets import CrossSets
@@ -34,6 +35,16 @@ def test_regions_are_shapelys_polygons(k, nugget):
     # Polygons lie just inside their ellipses, and once grown just outside.
     most, least = ([parts_by_shapely(sets, case, growth) for case in range(25)] for growth in (1, 1.0001))
     assert most == least == sets.regions().tolist()
+
+
+@pytest.mark.parametrize("d", [2, 3, 5])
+@pytest.mark.parametrize("members", [31, 32, 33, 100])
+def test_balls_form_the_clusters_of_single_linkage(d, members):
+    points = 1e6 + np.random.default_rng(members).normal(size=(4, members, d))
+    for radius in 0.15, 0.3, 0.6:
+        trees = [hierarchy.linkage(each, "single") for each in points]
+        clusters = [hierarchy.fcluster(tree, 2 * radius, "distance").max() for tree in trees]
+        assert cp4gen.PCP().fit(points).at(radius).regions().tolist() == clusters
 
 
 @pytest.mark.parametrize("d", [2, 3, 6, 12])

@@ -5,6 +5,10 @@ from cp4gen.ui.shell import frame
 page = frame.navigation()
 frame.dress()
 with frame.importing():  # after the frame, so that the browser loads plotly.js meanwhile
+    from cp4gen.ui.shell import first_start
+
+    if first_start.is_first_start():
+        first_start.start_second_process()
     from cp4gen.ui.shell import links, presenting, running
     from cp4gen.ui.shell.sidebar import sidebar
 

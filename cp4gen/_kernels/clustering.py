@@ -118,6 +118,9 @@ def lloyd(points: np.ndarray, counts: np.ndarray, seeds: np.ndarray, slots: int)
     centres, sums = np.empty((slots, rows), np.float32), np.empty((slots, rows + 1), np.float32)
     further, gaps = np.empty(width, np.float32), np.empty(width, np.float32)
     nearest = np.empty(width, np.int32)
+    for k in range(slots):  # each sum is cleared again as it is used
+        for j in range(rows + 1):
+            sums[k, j] = 0
     for case in range(n):
         count, used = counts[case], 0
         padded = (count + _LANES - 1) // _LANES * _LANES
@@ -144,9 +147,6 @@ def lloyd(points: np.ndarray, counts: np.ndarray, seeds: np.ndarray, slots: int)
                 labels[case, i] = nearest[i]
             if moved == 0:
                 break
-            for j in range(rows + 1):
-                for k in range(used):
-                    sums[k, j] = 0
             for i in range(count):
                 slot = np.uint32(nearest[i])
                 sums[slot, 0] += points[case, 0, i]
@@ -156,8 +156,13 @@ def lloyd(points: np.ndarray, counts: np.ndarray, seeds: np.ndarray, slots: int)
             for j in range(3, rows):
                 for i in range(count):
                     sums[nearest[i], j] += points[case, j, i]
-            for j in range(rows):
                 for k in range(used):
                     if sums[k, rows] > 0:
-                        centres[k, j] = sums[k, j] / sums[k, rows]
+                        centres[k, j], sums[k, j] = sums[k, j] / sums[k, rows], 0
+            for k in range(used):
+                size = sums[k, rows]
+                if size > 0:
+                    centres[k, 0], centres[k, 1] = sums[k, 0] / size, sums[k, 1] / size
+                    centres[k, 2] = sums[k, 2] / size
+                    sums[k, 0], sums[k, 1], sums[k, 2], sums[k, rows] = 0, 0, 0, 0
     return labels

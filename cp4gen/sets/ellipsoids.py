@@ -229,7 +229,8 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
         >>> sets.complexity(), sets.regions()
         (array([3]), array([2]))
         """
-        return np.where(self._unbounded, 1, union_regions(self._pieces))
+        parts = self._line[0] if self.centres.shape[2] == 1 else union_regions(self._pieces)
+        return np.where(self._unbounded, 1, parts)
 
     def volume(self, tolerance: float = measure.TOLERANCE) -> Floats:
         """Each set's volume, with overlaps counted once. Exact up to 2-d, and sampled above.
@@ -272,6 +273,8 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
         -------
         Volumes
         """
+        if self.centres.shape[2] == 1:
+            return self._with_unbounded(Volumes(self._line[1], np.zeros(len(self))))
         return self._with_unbounded(measure.rough_volume(self._pieces, tolerance))
 
     def bounds(self) -> Floats:
@@ -290,6 +293,11 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
     def interval_count(self) -> Ints:
         """(n,): for one output, the number of disjoint intervals."""
         return self._merged()[1]
+
+    @cached_property
+    def _line(self) -> tuple[Ints, Floats]:
+        """For one output: each set's number of intervals and their length, which a sweep asks for in turn."""
+        return measure.merged_intervals(self._pieces)[1:]
 
     def _merged(self) -> tuple[Floats, Ints]:
         check_one_output(self.centres.shape[2])

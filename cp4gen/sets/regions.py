@@ -7,7 +7,7 @@ import numpy as np
 from cp4gen._arrays import Bools, Floats, Ints, spaced
 from cp4gen._kernels.overlap import count_regions
 from cp4gen._parallel import map_cases
-from cp4gen.sets.volume import Pieces, merged_intervals
+from cp4gen.sets.volume import Pieces
 
 _MOST_POINTS, _NEIGHBOURS, _ALONG = 600, 12, 15
 
@@ -15,8 +15,6 @@ _MOST_POINTS, _NEIGHBOURS, _ALONG = 600, 12, 15
 def union_regions(pieces: Pieces) -> Ints:
     """(n,): the connected parts of each case's union."""
     _, slots, d = pieces.centres.shape
-    if d == 1:
-        return merged_intervals(pieces)[1]
     return map_cases(_count, (pieces.centres, pieces.factors, pieces.radii), 2e-8 * slots * d * d)[0]
 
 

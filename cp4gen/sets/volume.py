@@ -50,11 +50,8 @@ def precise_volume(pieces: Pieces, tolerance: float) -> Volumes:
 
 
 def rough_volume(pieces: Pieces, tolerance: float) -> Volumes:
-    """Volumes from as few points as leave their mean within `tolerance`."""
-    n, _, d = pieces.centres.shape
-    if d == 1:
-        return precise_volume(pieces, TOLERANCE)
-    values, spread = _sample(pieces, np.ones(n, dtype=np.int64), 0)
+    """Volumes from as few points as leave their mean within `tolerance`. For two outputs or more."""
+    values, spread = _sample(pieces, np.ones(len(pieces.centres), dtype=np.int64), 0)
     total = values.sum()
     if not 0 < total < np.inf or np.linalg.norm(shares := spread / total) <= tolerance:
         return Volumes(values, spread)

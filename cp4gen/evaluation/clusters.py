@@ -14,14 +14,14 @@ from cp4gen.calibration.ranks import coverage_band
 _DEALS, _MOST_CELLS, _MOST_LEVELS = 399, 500_000, 1000
 
 
-class Clusters(NamedTuple):
+class CaseClusters(NamedTuple):
     """Each calibration and test case's group, numbered from 0 within its part."""
 
     calibration: Ints
     test: Ints
 
     @classmethod
-    def of(cls, calibration: Any, test: Any) -> "Clusters":
+    def of(cls, calibration: Any, test: Any) -> "CaseClusters":
         return cls(numbered(calibration), numbered(test))
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 
 from cp4gen._arrays import Floats, spaced
 from cp4gen.calibration.ranks import conformal_threshold, coverage_band
-from cp4gen.evaluation.clusters import Clusters
+from cp4gen.evaluation.clusters import CaseClusters
 from cp4gen.sets import NestedSets, PredictionSets
 from cp4gen.sets.level_sets import LevelSets
 
@@ -26,7 +26,7 @@ class ScoredSplit:
     test_scores: Floats
     nested: NestedSets
     dimensions: int
-    clusters: Clusters | None = None
+    clusters: CaseClusters | None = None
 
     def measure(self, alpha: float) -> dict[str, float]:
         """Coverage with its expected band, volume and complexity. Nothing is fitted."""

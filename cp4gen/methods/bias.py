@@ -16,7 +16,7 @@ from cp4gen.methods.learned import Matrix, Vector, check_outputs, checked, robus
 from cp4gen.methods.members import members_of
 from cp4gen.methods.regression import Regression, Term
 from cp4gen.sets import Ellipsoids, Method, NestedSets
-from cp4gen.sets.fitting import ensembles_in, fit_cases
+from cp4gen.sets.fitting import ensembles_in, fit_cases, name_of
 
 # A bias is also fitted about this many clusters, and the two fits are judged by volume at these coverages.
 _PIECES, _COVERAGES, _JUDGED_CASES = 5, (0.8, 0.9), 100
@@ -87,7 +87,7 @@ class BiasCorrected:
     @property
     def name(self) -> str:
         """The wrapped method's name, saying that it is corrected."""
-        return f"{self.method.name}, bias-corrected"
+        return f"{name_of(self.method)}, bias-corrected"
 
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
         """Shift each case's members, and fit the wrapped method to them.

@@ -16,7 +16,7 @@ from cp4gen.methods.tuned import Tuned
 from cp4gen.methods.wrapping import check_method
 from cp4gen.sets import Ellipsoids, Method, NestedSets, PredictionSets
 from cp4gen.sets.boxes import Boxes
-from cp4gen.sets.fitting import ensembles_in, fit_cases
+from cp4gen.sets.fitting import ensembles_in, fit_cases, name_of
 
 # Members are left out this many ways, each at the cost of one more fit.
 FOLDS = 10
@@ -66,7 +66,7 @@ class Even:
     @property
     def name(self) -> str:
         """The wrapped method's name, saying that it is evened."""
-        return f"{self.method.name}, even"
+        return f"{name_of(self.method)}, even"
 
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
         """Fit the wrapped method, and take each case's own level off its score.

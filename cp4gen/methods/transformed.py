@@ -13,7 +13,7 @@ from cp4gen.forecasts import Forecasts
 from cp4gen.methods.dr_cp import DRCP
 from cp4gen.methods.wrapping import check_method, core_of, layers, with_core
 from cp4gen.sets import Method, NestedSets
-from cp4gen.sets.fitting import ensembles_in, fit_fully
+from cp4gen.sets.fitting import ensembles_in, fit_fully, name_of
 from cp4gen.sets.transforms import TRANSFORMS, TransformedFit, Transforms, to_working, units_name
 
 
@@ -61,7 +61,7 @@ class Transformed:
     def name(self) -> str:
         """The wrapped method's name, with the working units."""
         units = units_name(self.transform)
-        return f"{self.method.name}, in {units}" if units else self.method.name
+        return f"{name_of(self.method)}, in {units}" if units else name_of(self.method)
 
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
         """Fit the wrapped method to the transformed members. Give them in the data's units.

@@ -24,7 +24,7 @@ from cp4gen._arrays import (
 from cp4gen.errors import InputError
 from cp4gen.sets.limits import allowed, tightest
 from cp4gen.sets.protocols import NestedSets, Volumes
-from cp4gen.sets.search import Search
+from cp4gen.sets.search import SetSearch
 from cp4gen.sets.thresholded import Thresholded
 from cp4gen.sets.volume import TOLERANCE
 
@@ -72,9 +72,9 @@ class ScoreFunctions:
     def at(self, threshold: ArrayLike) -> "LevelSets":
         return LevelSets(self, as_thresholds(threshold, len(self)))
 
-    def search(self, case: int, threshold: float) -> Search:
+    def search(self, case: int, threshold: float) -> SetSearch:
         members = self._complete(case)
-        return Search(partial(self._scores, case, members, lenient=True), threshold, members, self.limits)
+        return SetSearch(partial(self._scores, case, members, lenient=True), threshold, members, self.limits)
 
     def _complete(self, case: int) -> Floats:
         return np.asarray(self.members[case][complete_members(self.members[case])])
@@ -152,7 +152,7 @@ class LevelSets(Thresholded[ScoreFunctions]):
         return self.regions()
 
     @cached_property
-    def _searches(self) -> list[Search]:
+    def _searches(self) -> list[SetSearch]:
         return [self.nested.search(case, threshold) for case, threshold in enumerate(self.thresholds)]
 
     @cached_property

@@ -24,7 +24,7 @@ ROUGH, _MOST_POINTS, _BLOCK = 256, 200_000, 4096
 _LINE, _PLANE, _JOINED = 2048, 96, 120
 
 
-class Search:
+class SetSearch:
     """`score` takes points (P, d), and is inf beyond the `limits`. The draws are seeded by the members."""
 
     def __init__(

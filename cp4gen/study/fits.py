@@ -9,7 +9,7 @@ import numpy as np
 
 from cp4gen._arrays import Floats, Ints, spaced
 from cp4gen._parallel import clock
-from cp4gen.evaluation.clusters import Clusters
+from cp4gen.evaluation.clusters import CaseClusters
 from cp4gen.evaluation.noise import VolumeNoise
 from cp4gen.evaluation.scored_split import ScoredSplit
 from cp4gen.forecasts import Forecasts, column_of, has_outcome, outcomes_of
@@ -59,11 +59,11 @@ class Parts:
         return self.data.digest, self.splitting, self.space
 
     @cached_property
-    def clusters(self) -> Clusters | None:
+    def clusters(self) -> CaseClusters | None:
         """The calibration and test cases' groups, after a split by whole groups."""
         if self.splitting.groups is None or not self.can_calibrate:
             return None
-        return Clusters.of(
+        return CaseClusters.of(
             *(column_of(part, self.splitting.groups) for part in (self.calibration, self.test))
         )
 

@@ -42,7 +42,7 @@ _SCRATCH_BYTES = 50 * 2**20
 
 class _Run(NamedTuple):
     scored: ScoredSplit | ScoredOracle
-    seconds_a_case: float = math.nan
+    seconds: float = math.nan
 
 
 def every_method(parts: Parts, recipe: Recipe, tuned_for: float) -> dict[str, Recipe]:

@@ -146,6 +146,15 @@ def test_a_method_with_only_a_score_gets_the_rest():
         study.recipe.to_json()
 
 
+@pytest.mark.parametrize("setting", [{}, {"even_for": 0.1}, {"corrected": True}, {"transform": "sqrt"}])
+def test_a_method_without_a_name_goes_by_its_class(setting):
+    data = cp4gen.read_sample("seattle_rain_1d")[:150]
+    study = cp4gen.Study(data, cp4gen.Recipe(method=ScoresOnly(), **setting))
+    figure = cp4gen.plot_sets(study.predictor.predict_set(study.test), study.test)
+    assert "ScoresOnly" in figure.to_json()
+    assert cp4gen.Even(Transformed(ScoresOnly(), None)).name == "ScoresOnly, even"
+
+
 def test_dr_cp_with_the_true_density_is_the_oracle():
     data, truth = cp4gen.generate("gaussian", 260), GENERATORS["gaussian"].truth
     method = DRCP(lambda x, points: truth(x).log_density(points[None])[0], using="x")

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from cp4gen._arrays import Floats, as_count, as_share
 from cp4gen.calibration.ranks import conformal_rank, conformal_threshold, coverage_band, covered_law
-from cp4gen.evaluation.clusters import Clusters
+from cp4gen.evaluation.clusters import CaseClusters
 from cp4gen.evaluation.diagnostics.inputs import as_clusters, as_scores
 
 
@@ -103,5 +103,5 @@ def coverage_over_splits(
     )
 
 
-def _of(clusters: tuple[ArrayLike, ArrayLike], known: Floats, new: Floats) -> Clusters:
-    return Clusters(as_clusters(clusters[0], len(known)), as_clusters(clusters[1], len(new)))
+def _of(clusters: tuple[ArrayLike, ArrayLike], known: Floats, new: Floats) -> CaseClusters:
+    return CaseClusters(as_clusters(clusters[0], len(known)), as_clusters(clusters[1], len(new)))

@@ -15,11 +15,6 @@ from cp4gen.sets.transforms import in_working_units, to_working
 Payload = dict[str, Any]
 
 
-def can_draw(nested: NestedSets, d: int) -> bool:
-    """Whether the browser knows this kind of set. It does not know one that only a score describes."""
-    return isinstance(in_working_units(nested, d)[0], Ellipsoids | Boxes)
-
-
 def case_payload(
     members: Floats, outcome: Floats, fits: Mapping[int, NestedSets], rival: NestedSets
 ) -> Payload:

@@ -32,7 +32,7 @@ FAULTS = """() => {
 @pytest.mark.parametrize(
     "link",
     [
-        f"/?{SMALL}",
+        f"/?{SMALL}&k=5",
         f"/?data=Moons (1-d)&{SMALL}",
         "/?data=Seattle weather (2-d)&test=10",
         f"/export?{SMALL}",
@@ -66,6 +66,7 @@ def test_on_a_phone_a_lesson_opens_at_its_question_and_figure(visit):
 def test_on_a_phone_k_is_beside_the_picture(visit):
     tab = visit(f"/?{SMALL}", viewport=PHONE)
     assert tab.plotted("sets", "plot.layout.xaxis2.domain") == [0, 1]
+    assert all(name in tab.chart("sets").text_content() for name in ("CP4Gen (K = 3", "PCP"))
     tab.after(lambda: tab.control("dials").get_by_role("slider", name="Clusters K").press("ArrowRight"))
     assert (tab.link["k"], tab.control("k").locator("input").input_value()) == ("4", "4")
     assert "at K = 4" in tab.text

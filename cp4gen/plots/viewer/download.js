@@ -1,6 +1,6 @@
 // A chart as a file that stands alone: on white, at a paper's width, with a title and a whole legend.
 
-import { reflow, wrapped } from "./reflow.js";
+import { escaped, namePanels, reflow, wrapped } from "./reflow.js";
 
 /** @import {Figure} from "./types.js" */
 
@@ -15,9 +15,6 @@ const FAMILY = "Arial, Helvetica, sans-serif";
 const [LEAST_WIDTH, MOST_WIDTH, LEAST_HEIGHT, MOST_HEIGHT] = [1000, 1300, 340, 620];
 const [TITLE, CAPTION, EDGE, SHARPNESS] = [16, 13, 12, 3];
 const KEYED = /^(member|outcome, \w+)$/;
-
-/** @param {string} text */
-const escaped = (text) => text.replace(/[&<>$%]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 /**
  * Such as modes-2-d-cp4gen-k-3-alpha-0.1-coverage-against-k.
@@ -42,11 +39,7 @@ export function fileName({ title, caption }) {
  * @param {Figure} figure
  */
 function explain({ data, layout }) {
-  for (const [i, name] of (layout.meta?.names ?? []).entries()) {
-    const note = layout.annotations.find((/** @type {any} */ each) => each.name === `title-${i}`);
-    if (note) note.text = `<b>${escaped(name)}</b><br>${note.text}`;
-    if (note && !i) layout.margin = { ...layout.margin, t: (layout.margin?.t ?? 30) + 17 };
-  }
+  namePanels(layout);
   if (layout.showlegend !== false) return;
   const seen = new Set();
   for (const trace of data) {

@@ -13,6 +13,22 @@ const TOOLBAR = 26;
 const NARROW = 560;
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
+/** @param {string} text */
+export const escaped = (text) => text.replace(/[&<>$%]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+/**
+ * Head each panel of sets with its method, where no card above it does.
+ * @param {any} layout
+ */
+export function namePanels(layout) {
+  for (const [i, name] of (layout.meta?.names ?? []).entries()) {
+    const note = layout.annotations.find((/** @type {any} */ each) => each.name === `title-${i}`);
+    if (!note || note.named) continue;
+    Object.assign(note, { text: `<b>${escaped(name)}</b><br>${note.text}`, named: true });
+    if (!i) layout.margin = Object.assign(layout.margin ?? {}, { t: (layout.margin?.t ?? 30) + 17 });
+  }
+}
+
 /**
  * The width of Plotly's marked-up text, erring on the wide side.
  * @param {string} text
@@ -192,15 +208,16 @@ export function reflow(layout, data) {
   if (!template) return;
   const [type, cells] = [template.font, cellsOf(layout)];
   const line = 1.3 * type.size;
-  const margin = { ...template.margin, ...layout.margin };
   // The toolbar stands upright in the margin, where it hides nothing.
   layout.modebar = { orientation: "v" };
+  const margin = { ...template.margin, ...layout.margin };
   layout.margin = Object.assign(margin, { r: Math.max(margin.r, TOOLBAR) });
   const inner = layout.width - margin.l - margin.r;
   const widthIn = (/** @type {Cell} */ { x }) => inner * (x[1] - x[0]);
   const least = (/** @type {Cell} */ { names }) =>
     names[0][0] === "s" ? 205 : 55 + 100 * names.filter((name) => name[0] === "x").length;
   const stacked = cells.some((cell) => widthIn(cell) < Math.min(least(cell), 0.8 * inner));
+  if (stacked) namePanels(layout);
   const under = Math.max(
     0,
     ...cells.map((cell) => {

@@ -26,7 +26,7 @@ def show(study: Study, height: int | str) -> None:
     """On large data this draws what is ready and runs the page again for more."""
     reason, place = st.container(key="swelling"), st.container()
     with st.container(horizontal=True, vertical_alignment="center", key="under-charts"):
-        advice, remark, switches = st.empty(), st.container(), st.container(width="content")
+        advice, remark, switches = st.empty(), st.container(key="remark"), st.container(width="content")
         more = st.popover("More")
     with more:
         views = [BY_K, BY_COMPLEXITY, *([] if study.recipe.tuned_for else [BY_NUGGET])]

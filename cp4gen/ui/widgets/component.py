@@ -52,7 +52,8 @@ def in_turns(turn: Callable[[float], bool]) -> None:
         if not turn(_TURN if count else 0):
             mount("unseen-again", {"kind": "again", "turn": f"{run}-{count}"})
 
-    part()
+    with st.container(key="unseen-turns"):
+        part()
 
 
 @st.cache_resource(scope="session", show_spinner=False)

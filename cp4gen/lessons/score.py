@@ -46,7 +46,7 @@ def run(seed: int, step: str, y: float) -> Scene:
         traces += [
             line(grid[:-1], height(mixture[:-1]), theme.MUTED, "full mixture", 2, "dash"),
             line(grid[:-1], height(dominant[:-1]), theme.INK, "dominant", 3),
-            dots([y], [at_y], theme.COVERED, size=15, symbol=theme.COVERED_SYMBOL),
+            dots([y], [at_y], theme.COVERED, size=15, symbol=theme.COVERED_SYMBOL) | {"cliponaxis": False},
         ]
         notes.append(
             label(

@@ -38,7 +38,7 @@ class Figures(NamedTuple):
 def summary_html(study: Study, title: str, figures: Figures) -> str:
     ours, theirs, _ = figures
     low = ours["coverage"] < ours["coverage_low"]
-    note = "Coverage is lower than chance gives in 39 splits of 40." if low else ""
+    note = "Coverage is lower than chance gives in 39 splits of 40, which flatters the size." if low else ""
     cards = [_card(study, ours), _card(study.pcp, theirs)]
     return lead_html(against_pcp(study, title, figures), note) + cards_html(cards)
 

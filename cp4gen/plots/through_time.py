@@ -10,7 +10,7 @@ from cp4gen._arrays import Floats
 from cp4gen.plots import theme
 from cp4gen.plots.bands import padded
 from cp4gen.plots.curves import log_ticks
-from cp4gen.plots.marks import PERCENT, band, dashed, line, rule, titled
+from cp4gen.plots.marks import PERCENT, band, dashed, line, titled
 from cp4gen.plots.theme import Figure, Trace
 from cp4gen.plots.units import hover, output_axis
 from cp4gen.sets.transforms import to_working
@@ -20,20 +20,22 @@ def draw_coverage(periods: Mapping[str, tuple[pd.DataFrame, str]], alpha: float,
     """Each name has its `Backtest.periods` and its colour."""
     traces, across = _lines(periods, "coverage", ".1%")
     lowest = min(1 - 2 * alpha, *(table["coverage"].min() for table, _ in periods.values()))
-    figure = titled(traces, "Coverage", time, "", across, PERCENT | {"range": [lowest - 0.04, 1.02]})
-    return rule(figure, "y", 1 - alpha, "target")
+    traces.insert(0, dashed(line(across["range"], [1 - alpha] * 2, theme.INK, "target", width=1.2)))
+    return titled(traces, "Coverage", time, "", across, PERCENT | {"range": [lowest - 0.04, 1.02]})
 
 
 def draw_sizes(periods: Mapping[str, tuple[pd.DataFrame, str]], size: str, time: str) -> Figure:
     traces, across = _lines(periods, "median_volume", ".3~g")
     values = np.concatenate([trace["y"] for trace in traces])
-    whole, values = np.isinf(values).any(), values[np.isfinite(values) & (values > 0)]
+    gaps, zero = ["the whole space"] if np.isinf(values).any() else [], (values == 0).any()
+    values = values[np.isfinite(values) & (values > 0)]
     up: dict[str, Any] = {"rangemode": "tozero"}
     if values.size and values.max() > 8 * values.min():
         up, size = {"type": "log"} | log_ticks(values.min(), values.max()), f"{size}, log axis"
-    return titled(
-        traces, f"Median {size}{'; a gap is the whole space' if whole else ''}", time, "", across, up
-    )
+        traces = [trace | {"y": np.where(trace["y"] > 0, trace["y"], np.nan)} for trace in traces]
+        gaps += ["0"] if zero else []
+    note = f"; a gap is {' or '.join(gaps)}" if gaps else ""
+    return titled(traces, f"Median {size}{note}", time, "", across, up)
 
 
 def draw_site(

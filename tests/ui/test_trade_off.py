@@ -101,3 +101,13 @@ def test_a_difference_within_the_noise_is_no_win(open_app, words, study_of):
     ratio, low, high = study_of(app).against_pcp()
     assert low < 1 < high and abs(ratio - 1) > 0.02
     assert "within the noise" in words(app) and "than PCP's" not in words(app)
+
+
+def test_a_jump_to_pcp_is_explained_where_members_repeat(open_app, words):
+    rain = cp4gen.read_sample("seattle_rain_1d")
+    rain = cp4gen.Forecasts(rain.ensembles[:, :12].round(-1), rain.observations)
+    app = open_app(None, rain)
+    (*_, before, last) = next(iter(curve(app).values()))
+    assert abs(before / last - 1) > 0.1
+    assert "members repeat" in words(app)
+    assert "members repeat" not in words(open_app(**SMALL))

@@ -4,12 +4,16 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen.evaluation.intervals import RAW, against_raw
-from cp4gen.plots.theme import percent
+from cp4gen.plots.levels import draw_interval_scores
+from cp4gen.plots.theme import method_colour, percent
 from cp4gen.study.outputs import against_ensemble
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study
 from cp4gen.ui.widgets import intervals
+from cp4gen.ui.widgets.chart import chart
 from cp4gen.ui.widgets.text import lead
+
+_MOST_DRAWN = 6
 
 
 def show(study: Study) -> None:
@@ -20,6 +24,10 @@ def show(study: Study) -> None:
         against_raw(table, _name(study)),
         f"The raw interval covers {percent(coverage)} on {len(study.test):,} test cases, with no promise.",
     )
+    drawn = table[table["output"].isin(study.data.outputs[:_MOST_DRAWN])]
+    colours = {_name(study): method_colour(study.method.name), "PCP": method_colour("PCP")}
+    figure = draw_interval_scores(drawn, colours)
+    chart(figure, "interval-scores", 150 + 26 * len(drawn), label="Interval scores beside the raw ensemble's")
     intervals.show(table, study.alpha)
 
 

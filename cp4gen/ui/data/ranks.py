@@ -22,8 +22,8 @@ def show(study: Study) -> None:
             chart(draw_ranks(_ranks(study.fits, j), name), f"ranks-{j}", 290, label="The outcomes' ranks")
     more = f" The first {_MOST_OUTPUTS} outputs are shown." if study.dimensions > _MOST_OUTPUTS else ""
     aside(
-        "Where each outcome falls among its members, with ties shared out. Even bars are right; a U is too "
-        f"little spread, a hump too much, and a slope a bias.{more}"
+        "Where each outcome falls among its members, with ties shared out. Bars on the dashed line are "
+        f"right; a U is too little spread, a hump too much, and a slope a bias.{more}"
     )
 
 

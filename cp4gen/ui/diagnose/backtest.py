@@ -22,6 +22,7 @@ from cp4gen.study.through_time import Backtest, date_columns, usual_delay
 from cp4gen.ui.widgets import controls, downloads, intervals, levels
 from cp4gen.ui.widgets.chart import chart
 from cp4gen.ui.widgets.controls import LINKED
+from cp4gen.ui.widgets.tables import without_copies
 from cp4gen.ui.widgets.text import Stat, aside, cards, lead, notice, size_word
 
 _MOVING = {rule.title: name for name, rule in STRATEGIES.items() if name != "frozen"}
@@ -116,7 +117,7 @@ def _stats(study: Study, found: Backtest) -> list[Stat]:
 
 def _site(study: Study, both: dict[str, tuple[Backtest, str]], height: str) -> None:
     moving = list(both.values())[-1][0]
-    labels, table = moving.cases.labels[list(moving.predictor.record.keys)], moving.table
+    labels, table = without_copies(moving.cases.labels[list(moving.predictor.record.keys)]), moving.table
     chosen, title = np.ones(len(table), dtype=bool), "The sets' bounds"
     with st.container(horizontal=True, vertical_alignment="center", key="case-bar"):
         if table["step"].duplicated().any() and (

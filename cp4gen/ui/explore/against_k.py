@@ -1,5 +1,7 @@
 """The Explore page's charts of the trade-off, and the K that the tuning cases recommend."""
 
+import math
+
 import streamlit as st
 
 from cp4gen.calibration.ranks import cases_needed
@@ -55,6 +57,8 @@ def show(study: Study, height: int | str) -> None:
         words = _recommend(study)
     if view == BY_K and any(row["complexity"] < 0.7 * row["k"] for row in curves[0].rows):
         words += " A cluster under the threshold gives no piece, so the count can lag K, or jump."
+    if view == BY_K and _jumps_to_pcp(study, curves[0]):
+        words += " The size jumps at K = M because members repeat, and PCP alone ignores how often."
     with remark:
         aside(f"{words} {_caution(study, view)}")
     if view != BY_NUGGET:
@@ -117,6 +121,14 @@ def _recommend(study: Study) -> str:
         st.button(f"Recommended: K = {best}", on_click=_set_k, args=(best,))
     nugget_too = "" if study.recipe.nugget or study.recipe.tuned_for else " and the nugget"
     return f"{len(study.tuning):,} separate tuning cases chose K = {best}{nugget_too}."
+
+
+def _jumps_to_pcp(study: Study, curve: Curve) -> bool:
+    if study.recipe.tuned_for or len(curve.rows) < 3:
+        return False
+    before, last = curve.rows[-2:]
+    repeated = last["k"] == study.members and last["complexity"] < 0.9 * study.members
+    return repeated and not math.isclose(before["volume"], last["volume"], rel_tol=0.1)
 
 
 def _caution(study: Study, view: str) -> str:

@@ -62,10 +62,14 @@ def shown_labels(job: Job) -> pd.DataFrame:
     return telling_labels(job.study.fits, job.cases.data)
 
 
+def crowd(job: Job) -> set[str]:
+    """The file's columns that would push the bounds off the screen."""
+    data = job.cases.data
+    return {*map(str, data.features), *map(str, data.labels)} - {"case", *shown_labels(job)}
+
+
 def cases_table(job: Job, first: Prediction) -> pd.DataFrame:
-    """The first cases' bounds, without the columns that would crowd them off the screen."""
-    crowd = {"scale", *first.data.features, *first.data.labels} - set(shown_labels(job))
-    return sets_table(first, "case").drop(columns=list(crowd - {"case", "volume"}), errors="ignore")
+    return sets_table(first, "case").drop(columns=["scale", *crowd(job) - {"volume"}], errors="ignore")
 
 
 def working_units(prediction: Prediction) -> str:

@@ -53,10 +53,9 @@ def show(job: Job) -> None:
     else:
         lead("Each band holds its own output at its level.", "All outputs together are held less often.")
     _draw(job, source, levels, joint)
+    table = levels_table(source, job.cases.data[:PREVIEWED], levels, joint)
     preview(
-        levels_table(source, job.cases.data[:PREVIEWED], levels, joint).drop(
-            columns=["joint", *job.cases.data.features], errors="ignore"
-        ),
+        table.drop(columns=["joint", *case.crowd(job) - {"level", "output", "low", "high"}], errors="ignore"),
         5,
     )
     aside("A band spans its set's gaps, so with many pieces it can cover more than its level.")

@@ -13,9 +13,15 @@ _MOST_LABELS = 4
 @kept
 def telling_labels(_: Fits, data: Forecasts) -> pd.DataFrame:
     """Of many labels, the few that best tell cases apart, in their own order."""
-    labels = data.labels
+    labels = without_copies(data.labels)
     best = labels.nunique().nlargest(_MOST_LABELS).index
     return labels[[name for name in labels if name in best]]
+
+
+def without_copies(labels: pd.DataFrame) -> pd.DataFrame:
+    """Without the columns that only repeat an earlier one."""
+    names = list(labels)
+    return labels[[a for i, a in enumerate(names) if not any(labels[a].equals(labels[b]) for b in names[:i])]]
 
 
 def preview(table: pd.DataFrame, rows: int = 6) -> None:

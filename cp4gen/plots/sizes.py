@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from cp4gen._arrays import Floats
 from cp4gen._words import counted
@@ -53,6 +54,12 @@ def case_unit(study: Study, members: Floats) -> float:
 def in_unit(row: Mapping[str, float], unit: float) -> dict[str, float]:
     """A sweep's row, with its volumes times the factor that `size_unit` gives."""
     return {name: unit * value if "volume" in name else value for name, value in row.items()}
+
+
+def in_shown_unit(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """A table of the study's data, with its volumes as `size_unit` shows them."""
+    unit = size_unit(study)[0]
+    return table.assign(**{name: unit * table[name] for name in table.columns if "volume" in name})
 
 
 def set_in_words(one: PredictionSets, picture: Picture, names: Sequence[str]) -> str:

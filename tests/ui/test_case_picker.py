@@ -78,6 +78,16 @@ def test_the_taxis_cards_are_in_square_kilometres(open_app, study_of, words):
     assert f"{study_of(app).pcp.measure()['volume'] * 84.45 * 111.05:.1f} mean area in km²" in words(app)
 
 
+def test_other_pages_give_the_same_square_kilometres(open_app, study_of, words):
+    app = open_app("diagnose", data=TAXI, check="Remedy")
+    study = study_of(app)
+    assert f"{study.measure()['volume'] * 84.45 * 111.05:.1f} mean area in km²" in words(app)
+    app = open_app("compare", data=TAXI, methods=["PCP", "Box"])
+    area = study.compare({"PCP": study.pcp.recipe}).table()["volume"]["PCP"] * 84.45 * 111.05
+    assert "Mean area in km²" in words(app)
+    assert f"{area:.1f}" in words(app)
+
+
 def test_the_menu_says_what_each_entry_shows(open_app):
     menu = open_app().radio(key="data")
     assert dict(zip(menu.options[:-1], menu.proto.captions, strict=False)) == {

@@ -17,6 +17,7 @@ from cp4gen.plots import theme
 from cp4gen.plots.bands import Along
 from cp4gen.plots.cross import draw_cross_1d, draw_cross_2d
 from cp4gen.plots.panel import Panel
+from cp4gen.plots.sizes import in_shown_unit
 from cp4gen.plots.theme import number, percent
 from cp4gen.plots.viewer.ahead import stamp
 from cp4gen.study.cross import LEAST_ROWS, CrossExperiment, rows_tested
@@ -130,7 +131,7 @@ def _headline(study: Study, fits: CrossExperiment, figures: pd.DataFrame, name: 
             Stat(number(row["volume"]), f"mean {size_word(study)}", f"median {number(row['median_volume'])}"),
             Stat(str(row["fits"]), "fit" if row["fits"] == 1 else "fits"),
         ]
-        for row, promise in zip(figures.to_dict("records"), promises, strict=True)
+        for row, promise in zip(in_shown_unit(figures, study).to_dict("records"), promises, strict=True)
     )
     cards(
         [

@@ -8,6 +8,7 @@ from cp4gen.datasets.samples import SAMPLES, read_sample
 from cp4gen.errors import InputError
 from cp4gen.export.latex import latex_table
 from cp4gen.export.spreadsheet import csv_text
+from cp4gen.plots.sizes import in_shown_unit
 from cp4gen.study import bench
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.repeats import every_method, usual_repeats
@@ -61,5 +62,5 @@ def _further(study: Study, rivals: dict[str, Recipe], title: str) -> pd.DataFram
         splits = usual_repeats(other.parts)
         table = bench.compare({title: other}, methods, study.alpha, splits, progress=progress)
     lead(title)
-    show_table(table.set_index("method"), size_word(other), {})
+    show_table(in_shown_unit(table, other).set_index("method"), size_word(other), {})
     return table

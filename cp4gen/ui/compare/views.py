@@ -16,6 +16,7 @@ from cp4gen.fitters import FITTERS
 from cp4gen.methods.levelled import level_for
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.rivals import stack_captions
+from cp4gen.plots.sizes import in_shown_unit, is_placed, size_unit
 from cp4gen.plots.theme import escaped
 from cp4gen.plots.tradeoffs import draw_tradeoffs
 from cp4gen.study import repeats
@@ -120,7 +121,7 @@ def all_methods(study: Study, rivals: dict[str, Recipe]) -> None:
         by_target = _by_target(study, rivals, names)
         comparison = dataclasses.replace(everyone, splits={name: everyone.splits[name] for name in names})
         lead(verdict(comparison))
-    table = everyone.table()
+    table = in_shown_unit(everyone.table(), study)
     along_k = table.loc[list(swept)].assign(k=ks)
     figure = draw_tradeoffs(table.loc[names], along_k, by_target, study.alpha, size_word(study))
     label = "Volume against pieces, and against the target coverage"
@@ -155,7 +156,7 @@ def _by_target(study: Study, rivals: dict[str, Recipe], names: list[str]) -> pd.
         for alpha in _ALPHAS
         if cases_needed(alpha) <= len(study.calibration)
     }
-    return pd.DataFrame.from_dict(volumes, orient="index", columns=names)
+    return size_unit(study)[0] * pd.DataFrame.from_dict(volumes, orient="index", columns=names)
 
 
 def _panel(study: Study, shown: one_case.Shown, label: str) -> Panel:
@@ -165,7 +166,7 @@ def _panel(study: Study, shown: one_case.Shown, label: str) -> Panel:
 
 
 def _table(study: Study, rivals: dict[str, Recipe], comparison: Comparison, more: str = "") -> None:
-    table = comparison.table()
+    table = in_shown_unit(comparison.table(), study)
     splits, used = repeats.usual_repeats(study.parts), sum(map(len, repeats.positions(study.fits, 0)))
     notes = {str(name): f"K = {each.k}" for name, each in rivals.items() if each.k and has_k(each)}
     notes[ORACLE] = "knows the true density"
@@ -175,7 +176,7 @@ def _table(study: Study, rivals: dict[str, Recipe], comparison: Comparison, more
         notes[TUNED] = f"for α = {rivals[TUNED].tuned_for:g}"
     for name in table.index:
         if units := own_units(study, rivals.get(name)):
-            notes[name] = f"sizes in {units}"
+            notes[name], table.loc[name] = f"sizes in {units}", comparison.table().loc[name]
     show_table(table, size_word(study), notes)
     total = len(study.parts.observed)
     cases = counted(total, "case") if used == total else f"{used:,} of the {total:,} cases"
@@ -198,6 +199,8 @@ def _table(study: Study, rivals: dict[str, Recipe], comparison: Comparison, more
     if "HD-PCP" in table.index:
         words += " HD-PCP ranks members by distance to their 4 nearest, for want of a density. It "
         words += "keeps the share 1 − α of them, so its sets can shrink as the target rises."
+    if is_placed(study):
+        more += " The downloads give areas in square degrees."
     aside(words + more)
     compared = {name: each for name, each in rivals.items() if name in table.index}
     paper.show(study, compared, tidy(visitor().dataset.title, study, comparison, compared))

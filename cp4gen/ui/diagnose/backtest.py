@@ -13,6 +13,7 @@ from cp4gen.export.spreadsheet import csv_text
 from cp4gen.export.tables import described
 from cp4gen.forecasts import outcomes_of
 from cp4gen.plots import theme
+from cp4gen.plots.sizes import in_shown_unit, size_unit
 from cp4gen.plots.theme import number, percent
 from cp4gen.plots.through_time import draw_coverage, draw_site, draw_sizes
 from cp4gen.study.outputs import backtest_against_ensemble
@@ -60,7 +61,7 @@ def show(study: Study) -> None:
         st.caption("The Export page and `cp4gen update` add later weeks to the state.")
     both = {_FROZEN: (frozen, theme.MUTED), title: (moving, theme.method_colour(study.method.name))}
     _headline(study, both)
-    periods = {name: (each.periods(), colour) for name, (each, colour) in both.items()}
+    periods = {name: (in_shown_unit(each.periods(), study), colour) for name, (each, colour) in both.items()}
     (left, right), height = st.columns(2), "max(230px, 50vh - 205px)"
     with left:
         chart(draw_coverage(periods, study.alpha, ""), "kept-up", height, label="Coverage through time")
@@ -108,7 +109,7 @@ def _stats(study: Study, found: Backtest) -> list[Stat]:
         Stat(percent(found.table["covered"].mean()), "coverage"),
         Stat(percent(found.periods()["coverage"].min()), "worst period"),
         Stat(
-            number(found.table["volume"].median()),
+            number(size_unit(study)[0] * found.table["volume"].median()),
             f"median {size_word(study)}",
             f"{percent(whole)} unbounded" if whole else "",
         ),

@@ -15,6 +15,7 @@ from cp4gen.evaluation import diagnostics
 from cp4gen.evaluation.diagnostics.strata import as_groups, binned
 from cp4gen.plots import theme
 from cp4gen.plots.diagnostics import Strata, draw_strata, draw_volumes
+from cp4gen.plots.sizes import size_unit
 from cp4gen.plots.theme import number, percent
 from cp4gen.study.drift import is_random
 from cp4gen.study.store import kept
@@ -199,7 +200,7 @@ def _measure(study: Study, groups: "pd.Categorical[str]", thresholds: Floats | f
         max(behind, cases_needed(study.alpha)),
         clusters=study.parts.clusters and study.parts.clusters.test,
     )
-    volumes = study.nested().at(thresholds).rough_volume().values
+    volumes = size_unit(study)[0] * study.nested().at(thresholds).rough_volume().values
     return table.assign(volume=np.bincount(groups.codes, volumes) / table["cases"])
 
 

@@ -11,13 +11,13 @@ from cp4gen.export.prediction import Prediction
 from cp4gen.export.report import Section, report_html
 from cp4gen.geometry.outputs import is_joint, usual_outputs
 from cp4gen.plots.curves import Curve, Level, draw_curves
+from cp4gen.plots.sizes import in_unit, size_unit
 from cp4gen.plots.summary import Figures, against_pcp, family_name
 from cp4gen.plots.theme import percent
 from cp4gen.study.study import Study
 from cp4gen.ui.export import case
 from cp4gen.ui.export.job import Job
 from cp4gen.ui.widgets.notices import GRAVE, findings_of
-from cp4gen.ui.widgets.text import size_word
 
 Rows = list[dict[str, float]]
 
@@ -90,7 +90,8 @@ def _data(study: Study, title: str) -> Section:
 
 
 def _measured(study: Study, title: str, rows: Rows) -> list[Section]:
-    ours, theirs, size = study.measure(), study.pcp.measure(), size_word(study)
+    unit, size = size_unit(study)
+    ours, theirs, *rows = (in_unit(row, unit) for row in (study.measure(), study.pcp.measure(), *rows))
 
     def columns(row: dict[str, float]) -> dict[str, object]:
         sizes = {f"mean {size}": row["volume"], f"median {size}": row["median_volume"]}

@@ -15,6 +15,7 @@ from cp4gen.errors import InputError
 from cp4gen.forecasts import outcomes_of
 from cp4gen.plots.panel import Panel
 from cp4gen.plots.risk import BOUND_TITLES, COLOURS, draw_risk
+from cp4gen.plots.sizes import size_unit
 from cp4gen.plots.theme import number
 from cp4gen.sets import Method
 from cp4gen.sets.level_sets import is_searched
@@ -140,7 +141,7 @@ def _stats(study: Study, control: RiskControl, losses: Floats) -> list[Stat]:
     if control.threshold is None:
         return [Stat("–", "no threshold certified")]
     new = losses[:, control.certified][:, 0]
-    volume = _mean_volume(study.fits, study.method, control.threshold)
+    volume = size_unit(study)[0] * _mean_volume(study.fits, study.method, control.threshold)
     margin = 1.96 * new.std() / math.sqrt(len(new))
     return [
         Stat(number(new.mean()), "test risk", f"± {margin:.2g}" if margin else ""),

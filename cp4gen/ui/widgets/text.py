@@ -9,10 +9,9 @@ from typing import Literal
 import streamlit as st
 
 from cp4gen.errors import as_message
-from cp4gen.plots import theme
 from cp4gen.plots.cards import Card, cards_html, lead_html
 from cp4gen.plots.cards import Stat as Stat
-from cp4gen.plots.sizes import is_placed
+from cp4gen.plots.sizes import size_unit
 from cp4gen.study.study import Study
 
 # Where the dashboard has each of the library's keywords.
@@ -47,9 +46,8 @@ def as_label(text: str) -> str:
 
 
 def size_word(study: Study) -> str:
-    """Length, area or volume, saying so where it is in working units or in degrees."""
-    word = theme.size_word(study.parts.space.transforms)
-    return f"{word} in square degrees" if is_placed(study) else word
+    """Length, area or volume, with its unit where that is not the data's. See `in_shown_unit`."""
+    return size_unit(study)[1]
 
 
 @contextmanager

@@ -3,9 +3,10 @@ from urllib.parse import urlparse
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
 import cp4gen
-from benchmarks.driving import serving
+from benchmarks.driving import ROOT, serving
 from cp4gen.plots.theme import number
 
 TRACES = "plot._fullData.map(trace => trace.type)"
@@ -58,6 +59,20 @@ def test_a_click_on_a_chart_sets_k_and_the_link(visit):
     tab.after(lambda: tab.page.mouse.click(point["x"] + 2, point["y"] + 2))
     assert "at K = 7" in tab.text
     assert tab.link == {"k": "7"}
+
+
+def test_a_new_k_redraws_the_charts_without_building_them_anew(visit):
+    tab = visit("/?cases=100&members=6")
+    kept = {
+        name: tab.chart(name).locator(".main-svg").first.element_handle() for name in ("sets", "against-k")
+    }
+    tab.step("k")
+    assert [name for name, node in kept.items() if not node.evaluate("node => node.isConnected")] == []
+
+
+def test_the_benchmark_s_yardstick_draws_both_charts():
+    app = AppTest.from_file(str(ROOT / "benchmarks" / "constant_page.py"), default_timeout=120).run()
+    assert [each.key for each in app.get("bidi_component")] == ["chart-sets", "chart-against-k"]
 
 
 def test_the_zoom_survives_k_and_alpha(visit):

@@ -51,9 +51,14 @@ function dressed(part, colours, scale, key = "") {
  */
 function configFor(plot, layout) {
   const flat = !scenesOf(layout).length && layout.dragmode !== false;
-  const reset = { name: "Reset the view", icon: plotly().Icons.home, click: () => resetView(plot) };
+  // Made once: given a new function, Plotly takes the config for changed and builds the whole plot anew.
+  plot.cpButtons ??= {
+    savers: [saver(plot, "png"), saver(plot, "svg")],
+    reset: { name: "Reset the view", icon: plotly().Icons.home, click: () => resetView(plot) },
+  };
+  const { savers, reset } = plot.cpButtons;
   const buttons = [
-    ...(plot.cpShowing.picture === false ? [] : [saver(plot, "png"), saver(plot, "svg")]),
+    ...(plot.cpShowing.picture === false ? [] : savers),
     ...(flat ? ["zoom2d", "pan2d"] : []),
     ...(layout.dragmode === false ? [] : [reset]),
   ];

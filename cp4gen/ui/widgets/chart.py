@@ -36,13 +36,15 @@ def chart(
     does. `on_click` gets a clicked point's x, or its `customdata` if it has any, and its y. A download has
     the label as its title, over `about`: by default the sidebar's data, method and alpha.
     """
-    study = visitor().study
+    if about is None:
+        study = visitor().study
+        about = caption(study.method.name, f"α = {study.alpha:g}")
     data = {
         "kind": "chart",
         "figure": to_json_plotly(figure, engine="orjson"),
         "name": name,
         "label": label or name,
-        "caption": about or caption(study.method.name, f"α = {study.alpha:g}"),
+        "caption": about,
         "height": f"{height}px" if isinstance(height, int) else height,
         "view": str(hash(view)),
         "scale": 1.2 * scale if st.session_state.get("present") else scale,

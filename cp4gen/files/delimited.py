@@ -23,6 +23,7 @@ from cp4gen.files.sheet import FIRST_ROWS, Sheet
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 # Any other word for a gap leaves its column as text, which is then converted.
 _USUAL_GAPS = ["", "NA", "NaN", "nan", "N/A", "null", "NULL"]
+_MANY_CELLS, _WHOLE_ROWS = 300, 50
 _MET = re.compile(r"\s*VERSION\s+MODEL\s.*\bLINE_TYPE\b")
 
 
@@ -47,8 +48,9 @@ def load(content: bytes, spelling: Spelling) -> Sheet:
     rows = _Rows(text, content if unchanged else text.encode(), separator)
     rows.check_end()
     western = "The text was read as Western Windows. If letters look wrong, save the file in UTF-8."
-    first = list(islice(rows.cells(text), FIRST_ROWS))
-    return Sheet(first, rows.body, spelling, separator, [western] if decoded.encoding == "cp1252" else [])
+    return Sheet(
+        rows.first(), rows.body, spelling, separator, [western] if decoded.encoding == "cp1252" else []
+    )
 
 
 @dataclass
@@ -74,6 +76,17 @@ class _Rows:
                 yield row
         except csv.Error as error:  # a cell of more than 131,072 characters
             raise _unclosed(count + 1) from error
+
+    def first(self) -> list[list[str]]:
+        """The first rows. Far down a very wide table only the first cells matter, which may name a row."""
+        rows, wide = [], 0
+        for row in islice(self.cells(self.text), FIRST_ROWS):
+            rows.append(row)
+            if (wide := wide + (len(row) > _MANY_CELLS)) == _WHOLE_ROWS:
+                room = FIRST_ROWS - len(rows)
+                lines = self.text[self.position :].split("\n", room)[:room]
+                return rows + [next(self.cells(line[:_MANY_CELLS]), []) for line in lines]
+        return rows
 
     def body(self, start: int, texts: Mapping[int, str] | None, decimal: str) -> pd.DataFrame:
         list(islice(self.cells(self.text), start))

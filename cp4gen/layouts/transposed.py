@@ -87,6 +87,8 @@ def _titles(down: list[str]) -> list[str]:
     corner, *titles = down
     if not corner or names.only(corner, names.MEMBER | names.OUTPUT_ID):
         corner = "case"
+    elif corner.isdigit() and titles and titles[0].isdigit():  # no header: the first row is a member too
+        corner = f"member {corner}"
     return [corner, *(f"member {title}" if title.isdigit() else title for title in titles)]
 
 

@@ -301,3 +301,11 @@ def test_a_file_without_members_can_still_be_looked_at():
     table = read_table(source, missing=-99)
     assert table["id"].tolist() == ["01", "02"]
     np.testing.assert_array_equal(table["x"], [1.5, np.nan])
+
+
+def test_a_very_wide_table_on_its_side_is_known_by_an_outcome_far_down():
+    random = np.random.default_rng(0)
+    values = (random.normal(50, 10, 400) + random.normal(size=(121, 400))).round(2)
+    data = read(file(pd.DataFrame(values, [*range(1, 121), "observed"]), index=True, header=False))
+    np.testing.assert_array_equal(data.ensembles[:, :, 0], values[:-1].T)
+    np.testing.assert_array_equal(data.observations[:, 0], values[-1])

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import cp4gen
+from benchmarks.driving import serving
 
 
 def hub_files(folder):
@@ -58,6 +59,35 @@ def test_from_a_hub_s_files_to_exported_sets(visit, tmp_path):
     later.page.goto(report.as_uri())
     later.page.wait_for_function("() => document.querySelectorAll('.js-plotly-plot .main-svg').length >= 2")
     assert "shapes and volumes are in log units" in later.page.inner_text("body")
+
+
+def test_a_fresh_server_reads_new_cases_as_the_calibration_s_file_was_read(visit, tmp_path):
+    random = np.random.default_rng(0)
+    values = random.normal(280, 8, (60, 2, 1)) + random.normal(size=(60, 2, 9)) * [3, *[1] * 8]
+    names = [f"{output}_{part}" for output in "tu" for part in ("obs", *(f"m{m}" for m in range(8)))]
+    both = pd.DataFrame(values.reshape(60, -1).round(2), columns=names)
+    one, old, new = both.iloc[:, :9], tmp_path / "old.csv", tmp_path / "new.csv"
+    coded = one.assign(t_m3=one["t_m3"].mask(one.index == 0, -99))
+    jobs = [
+        (one, one.iloc[:, 1:], False, {}, "No case has an outcome"),
+        (coded, coded, True, {"missing": -99}, "1 value equal to -99 as missing"),
+        (both, both, True, {"outputs": "u"}, "of their 60 outcomes"),
+    ]
+    with serving() as fresh:
+        for past, later, header, keywords, told in jobs:
+            past.to_csv(old, index=False, header=header)
+            later.to_csv(new, index=False, header=header)
+            data = cp4gen.read(old, **keywords)
+            predictor = cp4gen.SplitConformal(cp4gen.CP4Gen(1)).conformalize(data)
+            predictor.save(tmp_path / "cal.json")
+            tab = visit("/export?cases=100&members=6", at=fresh)
+            give(tab, "calibration", tmp_path / "cal.json")
+            give(tab, "cases", new)
+            bounds = pd.read_csv(download(tab, "Bounds only, CSV", tmp_path)).filter(regex="_(low|high)$")
+            np.testing.assert_allclose(bounds, predictor.predict_set(data).bounds()[:, 0])
+            tab.page.goto(download(tab, "Report, HTML", tmp_path).as_uri())
+            report = tab.page.inner_text("body")
+            assert "Prediction sets for new.csv" in report and told in report and "Modes" not in report
 
 
 def test_odd_names_stay_text(visit, tmp_path):

@@ -58,6 +58,11 @@ def interval_table(
     return pd.DataFrame(rows, columns=["output", "method", "coverage", "width", "interval_score", "margin"])
 
 
+def raw_scores(table: pd.DataFrame) -> "pd.Series[float]":
+    """For each row of an `interval_table`, the raw ensemble's interval score on that row's output."""
+    return table["output"].map(table[table["method"] == RAW].set_index("output")["interval_score"])
+
+
 def against_raw(table: pd.DataFrame, method: str) -> str:
     """In a sentence, whether the method's interval score beats the raw ensemble's, output by output."""
     raw, ours = (table[table["method"] == name].set_index("output") for name in (RAW, method))

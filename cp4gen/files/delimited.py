@@ -23,7 +23,7 @@ from cp4gen.files.sheet import FIRST_ROWS, Sheet
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 # Any other word for a gap leaves its column as text, which is then converted.
 _USUAL_GAPS = ["", "NA", "NaN", "nan", "N/A", "null", "NULL"]
-_MANY_CELLS, _WHOLE_ROWS = 300, 50
+_MANY_CELLS, _WHOLE_ROWS, _FIRST_CHARACTERS = 300, 50, 300
 _MET = re.compile(r"\s*VERSION\s+MODEL\s.*\bLINE_TYPE\b")
 
 
@@ -85,7 +85,7 @@ class _Rows:
             if (wide := wide + (len(row) > _MANY_CELLS)) == _WHOLE_ROWS:
                 room = FIRST_ROWS - len(rows)
                 lines = self.text[self.position :].split("\n", room)[:room]
-                return rows + [next(self.cells(line[:_MANY_CELLS]), []) for line in lines]
+                return rows + [next(self.cells(line[:_FIRST_CHARACTERS]), []) for line in lines]
         return rows
 
     def body(self, start: int, texts: Mapping[int, str] | None, decimal: str) -> pd.DataFrame:

@@ -39,7 +39,8 @@ def run(seed: int, n: int, alpha: float) -> Scene:
         heading(f"{n} calibration scores, sorted", "", 0, 1),
         label(n + 1, top, "∞", yanchor="bottom", yshift=6),
     ]
-    ticks = {"tickvals": ranks[:: -1 - n // 13], "showgrid": False, "tickangle": 0}
+    step = 1 + n // 13  # more than 13 labels touch on a phone
+    ticks = {"tickvals": ranks[::-step], "showgrid": False, "tickangle": 0}
     axes = {
         "xaxis": axis("rank", [0.3, n + 1.7], domain=[0, 0.58], **ticks),
         "yaxis": axis("score", [floor, top + 0.1 * np.ptp(scores)]),

@@ -104,7 +104,7 @@ def test_playing_moves_the_one_k_and_stop_leaves_it_in_the_link(visit):
     sent = tab.sent
     tab.page.get_by_role("button", name="Play", exact=True).click()
     # Each K shows for a moment only, which a locator's slow polling can miss.
-    tab.page.wait_for_function(r"() => /at K = ([3-9]|\d\d),/.test(document.body.innerText)")
+    tab.page.wait_for_function("() => document.body.innerText.includes('at K = 3,')")
     assert int(tab.slider("k").input_value()) >= 3
     assert tab.sent == sent
     k = tab.click("Stop").slider("k").input_value()

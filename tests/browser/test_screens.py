@@ -32,6 +32,7 @@ FAULTS = """() => {
 @pytest.mark.parametrize(
     "link",
     [
+        f"/?{SMALL}",
         f"/?{SMALL}&k=5",
         f"/?data=Moons (1-d)&{SMALL}",
         "/?data=Seattle weather (2-d)&test=10",

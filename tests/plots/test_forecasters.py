@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cp4gen.evaluation.intervals import RAW
-from cp4gen.plots.levels import draw_interval_scores
+from cp4gen.plots.raw_ensemble import draw_interval_scores
 from cp4gen.plots.through_time import draw_sizes
 
 

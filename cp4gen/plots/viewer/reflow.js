@@ -208,9 +208,9 @@ export function reflow(layout, data) {
   if (!template) return;
   const [type, cells] = [template.font, cellsOf(layout)];
   const line = 1.3 * type.size;
+  const margin = { ...template.margin, ...layout.margin };
   // The toolbar stands upright in the margin, where it hides nothing.
   layout.modebar = { orientation: "v" };
-  const margin = { ...template.margin, ...layout.margin };
   layout.margin = Object.assign(margin, { r: Math.max(margin.r, TOOLBAR) });
   const inner = layout.width - margin.l - margin.r;
   const widthIn = (/** @type {Cell} */ { x }) => inner * (x[1] - x[0]);

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen.evaluation.intervals import RAW, against_raw
-from cp4gen.plots.levels import draw_interval_scores
+from cp4gen.plots.raw_ensemble import draw_interval_scores
 from cp4gen.plots.theme import method_colour, percent
 from cp4gen.study.outputs import against_ensemble
 from cp4gen.study.store import kept

@@ -166,7 +166,8 @@ def _panel(study: Study, shown: one_case.Shown, label: str) -> Panel:
 
 
 def _table(study: Study, rivals: dict[str, Recipe], comparison: Comparison, more: str = "") -> None:
-    table = in_shown_unit(comparison.table(), study)
+    measured = comparison.table()
+    table = in_shown_unit(measured, study)
     splits, used = repeats.usual_repeats(study.parts), sum(map(len, repeats.positions(study.fits, 0)))
     notes = {str(name): f"K = {each.k}" for name, each in rivals.items() if each.k and has_k(each)}
     notes[ORACLE] = "knows the true density"
@@ -176,7 +177,7 @@ def _table(study: Study, rivals: dict[str, Recipe], comparison: Comparison, more
         notes[TUNED] = f"for α = {rivals[TUNED].tuned_for:g}"
     for name in table.index:
         if units := own_units(study, rivals.get(name)):
-            notes[name], table.loc[name] = f"sizes in {units}", comparison.table().loc[name]
+            notes[name], table.loc[name] = f"sizes in {units}", measured.loc[name]
     show_table(table, size_word(study), notes)
     total = len(study.parts.observed)
     cases = counted(total, "case") if used == total else f"{used:,} of the {total:,} cases"

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen.evaluation.intervals import rank_histogram
-from cp4gen.plots.levels import draw_ranks
+from cp4gen.plots.raw_ensemble import draw_ranks
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import kept
 from cp4gen.study.study import Study

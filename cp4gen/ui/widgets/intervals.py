@@ -3,14 +3,14 @@
 import pandas as pd
 import streamlit as st
 
-from cp4gen.evaluation.intervals import RAW
+from cp4gen.evaluation.intervals import RAW, raw_scores
 from cp4gen.plots.theme import number, percent
 from cp4gen.ui.widgets.text import aside
 
 
 def show(table: pd.DataFrame, alpha: float) -> None:
     """A table of `interval_table`."""
-    raw = table["output"].map(table[table["method"] == RAW].set_index("output")["interval_score"])
+    raw = raw_scores(table)
     gaps = [
         "" if name == RAW else f"{'+' if gap > 0 else ''}{number(gap)} ± {number(margin)}"
         for name, gap, margin in zip(

@@ -54,12 +54,3 @@ def outwards(low: float, high: float) -> tuple[str, str]:
         return format(exact if exact else abs(exact), ",f" if -9 < place <= 9 else "e").replace("-", "−")
 
     return rounded(low, ROUND_FLOOR), rounded(high, ROUND_CEILING)
-
-
-def shape_in_words(shape: tuple[int, ...], *nouns: str) -> str:
-    """For a repr.
-
-    >>> shape_in_words((1, 3), "case", "output")
-    '1 case, 3 outputs'
-    """
-    return ", ".join(map(counted, shape, nouns))

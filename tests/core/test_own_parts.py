@@ -67,7 +67,7 @@ def test_c_pcp_is_the_published_score_with_its_ties_broken():
     nested = CPCP().fit(DATA.ensembles)
     points = np.random.default_rng(0).normal(size=(200, 2)) * DATA.scale() + DATA.observations[0]
     for members, centres, scores in zip(
-        DATA.ensembles, nested.balls.centres, nested.score_grid(points), strict=True
+        DATA.ensembles, nested.inner.centres, nested.score_grid(points), strict=True
     ):
         gaps = cdist(members, centres).min(axis=1)
         assert np.count_nonzero(gaps) == 10

@@ -54,7 +54,7 @@ def worst_case(region: PredictionSets, w: Any) -> Any:
     if not isinstance(region, EllipsoidUnions):
         return cp.max(_polytope(operations) @ w)
     slots = np.flatnonzero(region.radii[0] >= 0)
-    factors = np.broadcast_to(region.nested.factors[0], region.shapes.shape[1:])[slots]
+    factors = region.nested._own_factors[0, slots]
     centres, axes = region.centres[0, slots], factors * region.radii[0, slots, None, None]
     if (limits := region.nested.limits) is not None and (bounds == limits).any():
         # The support of an intersection is the least over all ways to share w between its two sets.
@@ -63,9 +63,8 @@ def worst_case(region: PredictionSets, w: Any) -> Any:
         return cp.max(cp.hstack(each))
     if (axes == axes[0]).all():
         return cp.max(centres @ w) + cp.norm(w @ axes[0])
-    return cp.max(
-        centres @ w + cp.norm(cp.reshape(w @ np.hstack(list(axes)), centres.shape, order="C"), axis=1)
-    )
+    reaches = cp.reshape(w @ np.hstack(list(axes)), centres.shape, order="C")
+    return cp.max(centres @ w + cp.norm(reaches, axis=1))
 
 
 def _polytope(operations: Operations) -> Floats:
@@ -78,10 +77,8 @@ def _polytope(operations: Operations) -> Floats:
             f"A transformed set, or one from a score, has no convex formula above {_MOST_OUTPUTS} outputs. "
             "Project it onto fewer, or use support() for fixed weights."
         )
-    middle, sides = (
-        bounds.mean(axis=1),
-        np.maximum(np.ptp(bounds, axis=1), 1e-9 * np.abs(bounds).max() + 1e-30),
-    )
+    middle = bounds.mean(axis=1)
+    sides = np.maximum(np.ptp(bounds, axis=1), 1e-9 * np.abs(bounds).max() + 1e-30)
     ways = np.vstack([np.eye(d), np.random.default_rng(0).normal(size=(8 * d, d))])
     fences, points = np.empty((0, d + 1)), np.empty((0, d))
     for _ in range(12):
@@ -93,9 +90,8 @@ def _polytope(operations: Operations) -> Floats:
         # A facet of the inner hull is tried wherever the outer polytope stands too far above it.
         normals = ConvexHull(points, qhull_options="QJ").equations[:, :d]
         heights = normals @ points.T
-        loose = (normals @ corners.T).max(axis=1) - heights.max(axis=1) > 0.009 * np.ptp(
-            heights, axis=1
-        ) + 1e-5
+        above = (normals @ corners.T).max(axis=1) - heights.max(axis=1)
+        loose = above > 0.009 * np.ptp(heights, axis=1) + 1e-5
         if not loose.any():
             return np.asarray(middle + corners * sides)
         ways = np.unique(normals[loose].round(4), axis=0)

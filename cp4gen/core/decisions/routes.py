@@ -8,21 +8,15 @@ from numpy.typing import ArrayLike
 from cp4gen.core.arrays import Floats, as_floats
 from cp4gen.core.errors import InputError
 from cp4gen.core.sets import PredictionSets
-from cp4gen.core.sets.thresholded import Thresholded
 
 # The share of the set's width by which a route's corners stand off it.
 _GAP = 0.002
 
 
 class Route(NamedTuple):
-    """What `shortest_route` returns.
+    """What `shortest_route` returns: the corners of a `path` (P, 2) from start to end, and its `length`.
 
-    Attributes
-    ----------
-    path : array of shape (P, 2)
-        The corners, from the start to the end. There are none where no route exists.
-    length : float
-        inf where no route exists.
+    Where no route exists, there are no corners and the length is inf.
 
     Examples
     --------
@@ -40,6 +34,8 @@ def shortest_route(
 ) -> Route:
     """The shortest path that keeps clear of one 2-d set. It may leave the limits of a `Bounded` set.
 
+    There is none if the set is unbounded, or holds or encloses the start or the end.
+
     Parameters
     ----------
     region : PredictionSets
@@ -50,11 +46,6 @@ def shortest_route(
         How far to keep from the set. The outcome then comes this close with probability α at most.
     units : array of shape (2,)
         The length of one unit of each output, such as the km in a degree, for `margin` and the length.
-
-    Returns
-    -------
-    Route
-        There is none if the set is unbounded, or holds or encloses the start or the end.
 
     Examples
     --------
@@ -86,9 +77,8 @@ def route_round(shape: Any, ends: Floats, margin: float, scale: Floats) -> Route
     points = np.vstack([ends * scale, corners])
     # A shortest path only grazes a corner: both of the corner's neighbours lie on one side of it.
     steps = points[None] - corners[:, None]
-    grazes = np.vstack(
-        [np.ones((2, len(points)), bool), _cross(steps, before[:, None]) * _cross(steps, after[:, None]) >= 0]
-    )
+    aside = _cross(steps, before[:, None]) * _cross(steps, after[:, None]) >= 0
+    grazes = np.vstack([np.ones((2, len(points)), bool), aside])
     grazes[:, :2] = True
     a, b = np.nonzero(np.triu(grazes & grazes.T, 1))
     shapely.prepare(shape)
@@ -104,8 +94,8 @@ def route_round(shape: Any, ends: Floats, margin: float, scale: Floats) -> Route
     return Route(np.vstack([ends[0], points[visited[1:-1]] / scale, ends[1]]), float(found[0]))
 
 
-def one_set(region: PredictionSets) -> Thresholded[Any]:
-    if not isinstance(region, Thresholded) or len(region) != 1:
+def one_set(region: PredictionSets) -> PredictionSets:
+    if not isinstance(region, PredictionSets) or len(region) != 1:
         raise InputError(
             f"Give one case's set, such as sets[0], and not a cross-conformal one: got {region!r}."
         )
@@ -119,9 +109,8 @@ def _corners(shape: Any) -> tuple[Floats, Floats, Floats]:
     found = [np.empty((3, 0, 2))]
     if not shape.is_empty:
         low, sides = np.array(shape.bounds[:2]), np.ptp(np.reshape(shape.bounds, (2, 2)), axis=0)
-        wider = (
-            shapely.transform(shape, lambda y: (y - low) / sides).buffer(_GAP, quad_segs=2).simplify(_GAP / 2)
-        )
+        square = shapely.transform(shape, lambda y: (y - low) / sides)
+        wider = square.buffer(_GAP, quad_segs=2).simplify(_GAP / 2)
         for ring in shapely.get_rings(shapely.get_parts(shapely.orient_polygons(wider))):
             at = low + shapely.get_coordinates(ring)[:-1] * sides
             before, after = np.roll(at, 1, axis=0) - at, np.roll(at, -1, axis=0) - at

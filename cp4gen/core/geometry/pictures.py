@@ -11,7 +11,7 @@ from cp4gen.core.arrays import Bools, Floats, Ints, complete_members, spaced
 from cp4gen.core.geometry.contours import Contour
 from cp4gen.core.sets import Ellipsoids, EllipsoidUnions, NestedSets, PredictionSets
 from cp4gen.core.sets.boxes import BoxSets
-from cp4gen.core.sets.ellipsoids import DISTANCE, GAUSSIAN
+from cp4gen.core.sets.ellipsoids import DISTANCE, GAUSSIAN, triangular
 from cp4gen.core.sets.limits import remains
 from cp4gen.core.sets.transforms import Transforms, in_working_units, to_working
 from cp4gen.core.sets.volume import outline_arcs
@@ -89,7 +89,7 @@ class Picture:
             outcome=None if self.outcome is None else self.outcome[shown],
             bounds=self.bounds[shown],
             centres=self.centres[:, shown],
-            axes=_triangular(self.axes[:, shown]),
+            axes=triangular(self.axes[:, shown]),
             contour=self.contour and self.contour.projection(shown),
             transforms=tuple(self.transforms[j] for j in shown),
             limits=None if self.limits is None else self.limits[shown],
@@ -209,15 +209,8 @@ def _pieces(sets: PredictionSets, shown: list[int]) -> tuple[Floats, Floats, Int
     if not isinstance(sets, EllipsoidUnions):
         return np.empty((0, len(shown))), np.empty((0, len(shown), len(shown))), np.empty(0, dtype=np.int64)
     slots = np.flatnonzero(np.isfinite(sets.radii[0]))
-    factors = sets.nested.factors[0]
-    roots = np.broadcast_to(factors, (sets.radii.shape[1], *factors.shape[1:]))[slots][:, shown]
-    return sets.centres[0, slots][:, shown], _triangular(roots) * sets.radii[0, slots, None, None], slots
-
-
-def _triangular(rows: Floats) -> Floats:
-    """An ellipsoid's projection has the chosen rows of its factor; QR makes them triangular again."""
-    lower = np.linalg.qr(rows.swapaxes(1, 2))[1].swapaxes(1, 2)
-    return np.asarray(lower * np.sign(np.diagonal(lower, axis1=1, axis2=2))[:, None, :])
+    roots = sets.nested._own_factors[0, slots][:, shown]
+    return sets.centres[0, slots][:, shown], triangular(roots) * sets.radii[0, slots, None, None], slots
 
 
 def _inner_points(centres: Floats, axes: Floats, limits: Floats | None) -> Floats:
@@ -243,7 +236,7 @@ def _profile(nested: NestedSets, threshold: float, members: Floats, bounds: Floa
         return Profile(positions[None], scores, np.array([0]), threshold, False)
     slots = np.flatnonzero(np.isfinite(nested.offsets[0]))
     slots = slots[spaced(len(slots), MOST_PIECES)]
-    sigma = np.broadcast_to(nested.factors[0, :, 0, 0], nested.offsets[0].shape)[slots]
+    sigma = nested._own_factors[0, slots, 0, 0]
     centres, offsets = nested.centres[0, slots], nested.offsets[0, slots]
     radii = np.nan_to_num(nested.at(threshold).radii[0, slots], nan=0, posinf=0)
     reach = np.maximum(4.5 if nested.tail == GAUSSIAN else 9, 1.5 * radii) * sigma

@@ -13,7 +13,7 @@ from cp4gen.core.methods.members import members_of, unrepeated
 from cp4gen.core.saving import saved_as
 from cp4gen.core.sets import NestedSets
 from cp4gen.core.sets.ellipsoids import DISTANCE, Ellipsoids
-from cp4gen.core.sets.ranked import Ranked
+from cp4gen.core.sets.rescored import Rescored
 
 
 @saved_as("c-pcp")
@@ -59,7 +59,31 @@ class CPCP:
         gaps = np.sort(np.where(ranks <= steps[:, None], gaps, np.inf), axis=1)
         # Equal distances are moved apart, so that the score has no jump.
         gaps = np.maximum(gaps * (1 + 1e-9 * ranks), math.sqrt(NUGGET) * ranks / steps[:, None])
-        return Ranked(balls, np.insert(gaps, 0, 0, axis=1), steps)
+        return Rescored(balls, _ranks, _radii, (np.insert(gaps, 0, 0, axis=1), steps[:, None]))
+
+
+def _ranks(distances: Floats, knots: Floats, steps: np.ndarray) -> Floats:
+    """A distance of knots[j] scores j / steps, and one beyond the last in proportion.
+
+    `knots` (n, J + 1) rise from 0, and are inf after a case's number of `steps` (n, 1).
+    """
+    passed = np.zeros(distances.shape, dtype=np.int64)
+    for knot in knots.T[1:]:
+        passed += knot[:, None] <= distances
+    step, low, high = _span(passed, knots, steps)
+    return np.where(distances > high, distances / high, (step + (distances - low) / (high - low)) / steps)
+
+
+def _radii(shares: Floats, knots: Floats, steps: np.ndarray) -> Floats:
+    places = shares.clip(0, 1) * steps
+    step, low, high = _span(places.astype(int), knots, steps)
+    radii = np.where((shares < 0) | (shares > 1), shares * high, low + (places - step) * (high - low))
+    return radii * (1 + 1e-14)
+
+
+def _span(step: np.ndarray, knots: Floats, steps: np.ndarray) -> tuple[np.ndarray, Floats, Floats]:
+    step = np.minimum(step, steps - 1)
+    return step, np.take_along_axis(knots, step, 1), np.take_along_axis(knots, step + 1, 1)
 
 
 def _shuffled(members: Floats, counts: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen.core.arrays import Floats, Index, as_share, as_thresholds, case_index
+from cp4gen.core.arrays import Floats, as_share
 from cp4gen.core.forecasts import Forecasts
 from cp4gen.core.methods.bias import BiasCorrected
 from cp4gen.core.methods.bounded import Bounded
@@ -15,9 +15,10 @@ from cp4gen.core.methods.transformed import Transformed
 from cp4gen.core.methods.tuned import Tuned
 from cp4gen.core.methods.wrapping import as_method
 from cp4gen.core.saving import saved_as
-from cp4gen.core.sets import Ellipsoids, Method, NestedSets, PredictionSets
+from cp4gen.core.sets import Ellipsoids, Method, NestedSets
 from cp4gen.core.sets.boxes import Boxes
 from cp4gen.core.sets.fitting import ensembles_in, fit_cases, name_of
+from cp4gen.core.sets.rescored import Rescored
 
 # Members are left out this many ways, each at the cost of one more fit.
 FOLDS = 10
@@ -79,7 +80,7 @@ class Even:
         if isinstance(nested, Boxes):
             margins = np.outer(levels, nested.units)
             return dataclasses.replace(nested, low=nested.low - margins, high=nested.high + margins)
-        return Lowered(nested, levels)
+        return Rescored(nested, np.subtract, _raised, (levels[:, None],))
 
     def _levels(self, cases: Forecasts | ArrayLike, whole: NestedSets) -> Floats:
         members, counts, _ = members_of(ensembles_in(cases))
@@ -104,34 +105,6 @@ def _mostly_borrowed(method: Method) -> bool:
     return isinstance(method, Tuned) and method.borrowing is not None and method.borrowing.cases > 5
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class Lowered:
-    """Nested sets of any other kind, with `levels` (n,) taken from their scores."""
-
-    nested: NestedSets
-    levels: Floats
-
-    @property
-    def limits(self) -> Floats | None:
-        return self.nested.limits
-
-    def __len__(self) -> int:
-        return len(self.nested)
-
-    def __getitem__(self, index: Index) -> "Lowered":
-        return Lowered(self.nested[index], self.levels[case_index(index, len(self))])
-
-    def score(self, y: ArrayLike) -> Floats:
-        return self.nested.score(y) - self.levels
-
-    def score_grid(self, points: Floats) -> Floats:
-        return self.nested.score_grid(points) - self.levels[:, None]
-
-    def within(self, limits: Floats | None) -> "Lowered":
-        return Lowered(self.nested.within(limits), self.levels)
-
-    def at(self, threshold: ArrayLike) -> PredictionSets:
-        thresholds = as_thresholds(threshold, len(self))
-        # There and back, a score that ties with the threshold could round to just outside its set.
-        slack = np.spacing(np.abs(np.nan_to_num(thresholds, posinf=0, neginf=0)) + np.abs(self.levels))
-        return self.nested.at(thresholds + self.levels + 2 * slack)
+def _raised(thresholds: Floats, levels: Floats) -> Floats:
+    slack = np.spacing(np.abs(np.nan_to_num(thresholds, posinf=0, neginf=0)) + np.abs(levels))
+    return np.asarray(thresholds + levels + 2 * slack)

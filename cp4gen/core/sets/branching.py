@@ -53,10 +53,8 @@ class Goal:
 
     def relaxed(self, cells: Cells, z: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """At z: the pull w on y, a line (height, slope) that overstates w·y in the cell, and a curvature."""
-        aims, (bottom, y, top) = (
-            self.aims[cells.queries],
-            to_data(np.array([cells.low, z, cells.high]), self.transforms),
-        )
+        aims = self.aims[cells.queries]
+        bottom, y, top = to_data(np.array([cells.low, z, cells.high]), self.transforms)
         tangent, further = slopes(np.array([z, z + 1e-3]), self.transforms)
         chord = (top - bottom) / (cells.high - cells.low)
         above, pull = bottom + chord * (z - cells.low), aims
@@ -89,9 +87,8 @@ def maximise(roots: Cells, goal: Goal, scale: Callable[[Floats], Floats]) -> tup
     while waiting:
         origins, cells, steps = waiting.pop()
         if len(origins) > _AT_ONCE:
-            waiting += [
-                (origins[i], cells.take(i), steps) for i in np.array_split(np.arange(len(origins)), 2)
-            ]
+            halves = np.array_split(np.arange(len(origins)), 2)
+            waiting += [(origins[half], cells.take(half), steps) for half in halves]
             continue
         queries, low, high = cells.queries, roots.low[origins], roots.high[origins]
         with np.errstate(all="ignore"):
@@ -120,13 +117,8 @@ def maximise(roots: Cells, goal: Goal, scale: Callable[[Floats], Floats]) -> tup
             if steps:
                 need = excess + 0.1 * slack[:, None] * (cells.high - cells.low) / (high - low)
                 need += 1e-200 * (cells.high - cells.low) / (high - low)
-                waiting.append(
-                    (
-                        np.tile(origins[left], 2),
-                        _halves(cells.take(left), z[left], need[left]),
-                        min(steps + 1, 2 * _STEPS),
-                    )
-                )
+                halved = _halves(cells.take(left), z[left], need[left])
+                waiting.append((np.tile(origins[left], 2), halved, min(steps + 1, 2 * _STEPS)))
             else:
                 waiting.insert(0, (origins[left], cells.take(left), _STEPS))
     return np.maximum(most, best), points
@@ -166,10 +158,8 @@ def _interior_point(cells: Cells, goal: Goal, steps: int) -> tuple[Floats, Float
         own, other = _dot(ball, mirror * ball) ** 0.5, _dot(dual, mirror * dual) ** 0.5
         w = (mirror * ball / own + dual / other) / np.sqrt(2 + 2 * _dot(ball, dual) / (own * other))
         cone = (2 * w[:, None] * w[..., None] - np.diag(mirror)) * (other / own)[..., None]
-        hessian, inward = (
-            sides.mT @ (weight[..., None] * sides) + cone[:, 1:, 1:],
-            aim * mirror * ball / own**2,
-        )
+        hessian = sides.mT @ (weight[..., None] * sides) + cone[:, 1:, 1:]
+        inward = aim * mirror * ball / own**2
         force = (pull * slope - bend * (z - held)) * half / size - push[:, :d] + push[:, d:]
         move = np.zeros((m, d + 1))
         move[:, 1:] = np.linalg.solve(
@@ -185,12 +175,10 @@ def _interior_point(cells: Cells, goal: Goal, steps: int) -> tuple[Floats, Float
         share = 1 / np.maximum(np.hstack(rates).max(axis=1, keepdims=True) / 0.98, 1)
         # A cell stops before rounding takes over: once it is solved, or its prices prove it empty.
         share *= (np.minimum(own, other / dual[:, :1]) > 1e-5) & (prices.max(axis=1, keepdims=True) < 1e9)
-        ball, dual, room, prices = (
-            ball + share * move,
-            dual + share * turn,
-            room + share * widen,
-            prices + share * raised,
-        )
+        ball += share * move
+        dual += share * turn
+        room += share * widen
+        prices += share * raised
     return ball[:, 1:], size * (prices[:, :d] - prices[:, d:]) / half
 
 

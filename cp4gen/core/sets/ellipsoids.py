@@ -7,34 +7,23 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen.core.arrays import (
-    Bools,
-    Floats,
-    Index,
-    Ints,
-    as_outcomes,
-    as_points,
-    as_positive,
-    as_thresholds,
-    case_index,
-    check_one_output,
-    frozen,
-)
+from cp4gen.core.arrays import Bools, Floats, Index, Ints, as_points, as_thresholds, frozen
+from cp4gen.core.kernels.intervals import merge_intervals
+from cp4gen.core.kernels.overlap import count_regions
 from cp4gen.core.kernels.scoring import lowest_score
 from cp4gen.core.parallel import map_cases
 from cp4gen.core.sets import volume as measure
 from cp4gen.core.sets.ends import exact_ends, merged
-from cp4gen.core.sets.limits import allowed, clipped, limited, remains, tightest
-from cp4gen.core.sets.protocols import Volumes
-from cp4gen.core.sets.regions import union_regions
-from cp4gen.core.sets.thresholded import Thresholded
-from cp4gen.core.words import shape_in_words
+from cp4gen.core.sets.limits import allowed, clipped, everything, limited, remains
+from cp4gen.core.sets.protocols import NestedSets, Volumes
+from cp4gen.core.sets.thresholded import PredictionSets
+from cp4gen.core.words import counted
 
 GAUSSIAN, DISTANCE = math.inf, 0.0
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Ellipsoids:
+class Ellipsoids(NestedSets):
     """Nested sets with the score min over k of offsets[k] + ρ(m), m being the Mahalanobis distance.
 
     `fit` returns them for `CP4Gen`, `PCP`, `HDPCP`, `CP2PCP` and `Mahalanobis`.
@@ -51,8 +40,6 @@ class Ellipsoids:
         many degrees of freedom.
     assignments : array of shape (n, M), or None
         Each member's slot, or −1, where the method has one.
-    limits : array of shape (d, 2), or None
-        Each output's lowest and highest value, to which the sets are cut.
 
     Examples
     --------
@@ -73,20 +60,6 @@ class Ellipsoids:
         for array in (self.centres, self.factors, self.offsets):
             frozen(array)
 
-    def __len__(self) -> int:
-        return len(self.centres)
-
-    def __repr__(self) -> str:
-        return f"Ellipsoids({shape_in_words(self.centres.shape, 'case', 'slot', 'output')})"
-
-    def __getitem__(self, index: Index) -> "Ellipsoids":
-        cases = case_index(index, len(self))
-        factors = self.factors if len(self.factors) == 1 else self.factors[cases]
-        assignments = None if self.assignments is None else self.assignments[cases]
-        return Ellipsoids(
-            self.centres[cases], factors, self.offsets[cases], self.tail, assignments, self.limits
-        )
-
     @property
     def shapes(self) -> Floats:
         """(n, K, d, d): the shape matrices, which for Gaussians are the covariances."""
@@ -99,10 +72,6 @@ class Ellipsoids:
         roots = np.diagonal(self.factors, axis1=-2, axis2=-1) * math.sqrt(2 * math.pi)
         return np.asarray(np.exp(np.log(roots).sum(axis=-1) - self.offsets))
 
-    def score(self, y: ArrayLike) -> Floats:
-        """Each case's score of its own outcome. The lower, the more it is like the members."""
-        return self.score_grid(as_outcomes(y, self.centres.shape)[:, None, :])[:, 0]
-
     def score_grid(self, points: Floats) -> Floats:
         """Every case's score of many points."""
         _, slots, d = self.centres.shape
@@ -111,26 +80,34 @@ class Ellipsoids:
         arrays = self.centres, self.factors, self.offsets, points
         return limited(map_cases(partial(_score, float(self.tail)), arrays, seconds)[0], points, self.limits)
 
-    def within(self, limits: Floats | None) -> "Ellipsoids":
-        """The same sets cut to these limits too. A point beyond them scores inf."""
-        return dataclasses.replace(self, limits=tightest(self.limits, limits))
-
     def at(self, threshold: ArrayLike) -> "EllipsoidUnions":
         """The sets {y : score(y) ≤ threshold}."""
         return EllipsoidUnions(self, as_thresholds(threshold, len(self)))
 
+    @property
+    def _own_factors(self) -> Floats:
+        """(n, K, d, d), even where they are shared."""
+        return np.broadcast_to(self.factors, self.offsets.shape + self.factors.shape[2:])
 
-class EllipsoidUnions(Thresholded[Ellipsoids]):
+    def _take(self, cases: Index) -> "Ellipsoids":
+        factors = self.factors if len(self.factors) == 1 else self.factors[cases]
+        assignments = None if self.assignments is None else self.assignments[cases]
+        centres, offsets = self.centres[cases], self.offsets[cases]
+        return Ellipsoids(centres, factors, offsets, self.tail, assignments, self.limits)
+
+    @property
+    def _shape(self) -> tuple[int, ...]:
+        return self.centres.shape
+
+    @property
+    def _size(self) -> str:
+        return ", ".join(map(counted, self._shape, ["case", "slot", "output"]))
+
+
+class EllipsoidUnions(PredictionSets):
     """Prediction sets. Piece k of a case is {y : (y − centre)ᵀ shape⁻¹ (y − centre) ≤ radius²}.
 
     `predict_set` and `at` return them for every method whose fit is `Ellipsoids`.
-
-    Attributes
-    ----------
-    nested : Ellipsoids
-        The scores from which the sets were picked.
-    thresholds : array of shape (n,)
-        Each case's threshold.
 
     Examples
     --------
@@ -140,8 +117,7 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
     (array([[1., 1.]]), array([6.28]))
     """
 
-    def __repr__(self) -> str:
-        return f"EllipsoidUnions({shape_in_words(self.centres.shape, 'case', 'slot', 'output')})"
+    nested: Ellipsoids
 
     @property
     def centres(self) -> Floats:
@@ -185,27 +161,20 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
         >>> sets.complexity(), sets.regions()
         (array([3]), array([2]))
         """
-        parts = self._line[0] if self.centres.shape[2] == 1 else union_regions(self._pieces)
+        _, slots, d = self.centres.shape
+        if d == 1:
+            return np.where(self._unbounded, 1, self._line[0])
+        centres, factors, _, radii, _ = self._pieces
+        (parts,) = map_cases(_count, (centres, factors, radii), 2e-8 * slots * d * d)
         return np.where(self._unbounded, 1, parts)
-
-    def volume(self, tolerance: float = measure.TOLERANCE) -> Floats:
-        """(n,): each set's volume, with overlaps counted once.
-
-        It is exact up to 2-d. Above, it is sampled to a standard error of about `tolerance` of itself.
-        """
-        return self._precise(as_positive(tolerance, "The tolerance")).values.copy()
-
-    def volume_error(self, tolerance: float = measure.TOLERANCE) -> Floats:
-        """The standard error of `volume(tolerance)`: 0 up to 2-d."""
-        return self._precise(as_positive(tolerance, "The tolerance")).errors.copy()
 
     def rough_volume(self, tolerance: float = measure.MEAN_TOLERANCE) -> Volumes:
         """Cheaper volumes, for when only their mean or median matters.
 
         They are exact in 1-d. Above, they are sampled until their mean is within about `tolerance` of itself.
         """
-        if self.centres.shape[2] == 1:
-            return self._with_unbounded(Volumes(self._line[1], np.zeros(len(self))))
+        if self.dimensions == 1:
+            return self._measure(tolerance)
         return self._with_unbounded(measure.rough_volume(self._pieces, tolerance))
 
     def bounds(self) -> Floats:
@@ -216,16 +185,20 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
             low[cut], high[cut] = np.moveaxis(self._remains(self.radii, cut, limits), -1, 0)
         return clipped(np.stack([np.fmin.reduce(low, axis=1), np.fmax.reduce(high, axis=1)], axis=-1), limits)
 
-    def intervals(self) -> list[Floats]:
-        """For one output: each case's disjoint intervals, as an array (count, 2) of ends in order."""
-        check_one_output(self.centres.shape[2])
+    def _intervals(self) -> list[Floats]:
         rows, counts = merged(clipped(self._ends(outermost=False), self.nested.limits)[:, :, 0])
         return np.split(rows, np.cumsum(counts)[:-1]) if len(self) else []
 
     @cached_property
     def _line(self) -> tuple[Ints, Floats]:
         """For one output: each set's number of intervals and their length, which a sweep asks for in turn."""
-        return measure.merged_intervals(self._pieces)[1:]
+        centres, factors, _, radii, limits = self._pieces
+        ends, counts, lengths = merge_intervals(centres[:, :, 0], radii * factors[:, :, 0, 0])
+        if limits is not None:
+            used = np.arange(ends.shape[1]) < counts[:, None]
+            ends = np.clip(np.where(used[..., None], ends, 0), *limits[0])
+            lengths = np.cumsum(ends[..., 1] - ends[..., 0], axis=1)[:, -1]
+        return counts, lengths
 
     def _ends(self, *, outermost: bool) -> Floats:
         """(n, K, d, 2): each piece's range. Those that can end a set, or an interval, are exact."""
@@ -260,34 +233,32 @@ class EllipsoidUnions(Thresholded[Ellipsoids]):
 
     @property
     def _pieces(self) -> measure.Pieces:
-        radii = (
-            np.where(self._unbounded[:, None], np.nan, self.radii) if self._unbounded.any() else self.radii
-        )
-        return measure.Pieces(
-            self.centres, self.nested.factors, self.nested.offsets, radii, self.nested.limits
-        )
+        nested, whole = self.nested, self._unbounded
+        radii = np.where(whole[:, None], np.nan, self.radii) if whole.any() else self.radii
+        return measure.Pieces(nested.centres, nested.factors, nested.offsets, radii, nested.limits)
 
-    @cached_property
-    def _measured(self) -> dict[float, Volumes]:
-        return {}
-
-    def _precise(self, tolerance: float) -> Volumes:
-        if tolerance not in self._measured:
-            self._measured[tolerance] = self._with_unbounded(measure.precise_volume(self._pieces, tolerance))
-        return self._measured[tolerance]
+    def _measure(self, tolerance: float) -> Volumes:
+        if self.dimensions == 1:
+            return self._with_unbounded(Volumes(self._line[1], np.zeros(len(self))))
+        return self._with_unbounded(measure.precise_volume(self._pieces, tolerance))
 
     def _with_unbounded(self, volumes: Volumes) -> Volumes:
-        return Volumes(
-            np.where(self._unbounded, np.diff(self._everything).prod(), volumes.values), volumes.errors
-        )
-
-    @property
-    def _everything(self) -> Floats:
-        return clipped(np.tile([-np.inf, np.inf], (self.centres.shape[2], 1)), self.nested.limits)
+        whole = np.diff(everything(self.dimensions, self.nested.limits)).prod()
+        return Volumes(np.where(self._unbounded, whole, volumes.values), volumes.errors)
 
     def _remains(self, radii: Floats, chosen: Bools, limits: Floats) -> Floats:
-        factors = np.broadcast_to(self.nested.factors, radii.shape + self.nested.factors.shape[2:])
-        return remains(self.centres[chosen], factors[chosen] * radii[chosen][:, None, None], limits).bounds
+        axes = self.nested._own_factors[chosen] * radii[chosen][:, None, None]
+        return remains(self.centres[chosen], axes, limits).bounds
+
+
+def triangular(rows: Floats) -> Floats:
+    """An ellipsoid's projection has the chosen rows of its factor; QR makes them triangular again."""
+    lower = np.linalg.qr(rows.mT)[1].mT
+    return np.asarray(lower * np.sign(np.diagonal(lower, axis1=-2, axis2=-1))[..., None, :])
+
+
+def _count(centres: Floats, factors: Floats, radii: Floats) -> tuple[Ints]:
+    return (count_regions(centres, factors, radii),)
 
 
 def _score(tail: float, centres: Floats, factors: Floats, offsets: Floats, points: Floats) -> tuple[Floats]:

@@ -39,6 +39,11 @@ def clipped(ends: Floats, limits: Floats | None) -> Floats:
     return ends if limits is None else np.clip(ends, limits[:, :1], limits[:, 1:])
 
 
+def everything(d: int, limits: Floats | None = None) -> Floats:
+    """(d, 2): the bounds of the whole space, as far as the limits."""
+    return clipped(np.tile([-np.inf, np.inf], (d, 1)), limits)
+
+
 def remains(centres: Floats, axes: Floats, limits: Floats) -> Remains:
     """What the limits leave of the pieces centre + axes·u, with u in the unit ball.
 
@@ -70,9 +75,8 @@ def remains(centres: Floats, axes: Floats, limits: Floats) -> Remains:
                 share, along = gaps[cut] / widths[cut, output], steps[cut, output]
                 middle = middles[cut] + share[:, None] * along
                 normal = roots[cut, output] / widths[cut, output, None]
-                root = (roots[cut] - along[..., None] * normal[:, None]) * np.sqrt(1 - share**2)[
-                    :, None, None
-                ]
+                flat = roots[cut] - along[..., None] * normal[:, None]
+                root = flat * np.sqrt(1 - share**2)[:, None, None]
                 middle[:, output], root[:, output] = limits[output, side], 0
                 search(pieces[cut], middle, root, output + 1)
 

@@ -1,20 +1,21 @@
-"""Support, distance, clearance and outline of any sets: by a closed form where there is one."""
+"""Support, distance, clearance, outline and projection of any sets: by a closed form where there is one."""
 
+import dataclasses
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from cp4gen.core.arrays import Bools, Floats, Ints
+from cp4gen.core.arrays import Bools, Floats, Ints, as_thresholds
 from cp4gen.core.errors import InputError
 from cp4gen.core.kernels.nearest import nearest
-from cp4gen.core.sets.boxes import BoxSets
-from cp4gen.core.sets.ellipsoids import EllipsoidUnions
-from cp4gen.core.sets.level_sets import LevelSets
+from cp4gen.core.sets.boxes import Boxes, BoxSets
+from cp4gen.core.sets.ellipsoids import DISTANCE, Ellipsoids, EllipsoidUnions, triangular
+from cp4gen.core.sets.level_sets import LevelSets, ScoreFunctions
 from cp4gen.core.sets.limits import MOST_EXACT_OUTPUTS
-from cp4gen.core.sets.projections import ProjectedSets
 from cp4gen.core.sets.solids import Pieces, Searched
-from cp4gen.core.sets.transforms import TransformedSets, to_data
+from cp4gen.core.sets.transforms import TransformedFit, TransformedSets, to_data
 
 
 class Operations:
@@ -25,7 +26,7 @@ class Operations:
         if not issubclass(type(working), EllipsoidUnions | BoxSets | LevelSets):
             raise InputError(f"Decisions need ellipsoids, boxes or sets from a score, not {working!r}.")
         self.sets, d = sets, sets.dimensions
-        self._shown = shown = list(range(d)) if shown is None else shown
+        self.shown = shown = list(range(d)) if shown is None else shown
         transforms = sets.nested.transforms if working is not sets else (None,) * d
         if isinstance(working, ProjectedSets):
             working, seen = working.source
@@ -43,7 +44,7 @@ class Operations:
 
     @cached_property
     def bounds(self) -> Floats:
-        return np.asarray(self._all_bounds[:, self._shown])
+        return np.asarray(self._all_bounds[:, self.shown])
 
     @cached_property
     def _all_bounds(self) -> Floats:
@@ -68,9 +69,9 @@ class Operations:
             terms = np.where(w[..., None] == 0, 0, w[..., None] * self.bounds[cases])
         found = np.array([terms.max(axis=2).sum(axis=1), -terms.min(axis=2).sum(axis=1)])
         found[:, np.isnan(self.bounds[cases, 0, 0])] = -np.inf
-        if len(
-            hard := np.flatnonzero(~self.filled[cases] & (np.count_nonzero(w, axis=1) > self._exact_bounds))
-        ):
+        # `bounds` answers for a single output, where it is exact.
+        exact = len(self.solid.transforms) <= (MOST_EXACT_OUTPUTS if isinstance(self.solid, Pieces) else 1)
+        if len(hard := np.flatnonzero(~self.filled[cases] & (np.count_nonzero(w, axis=1) > exact))):
             found[:, hard] = self.solid.extremes(cases[hard], w[hard])[0]
         return found
 
@@ -79,12 +80,8 @@ class Operations:
             return nearest(self.sets.centres, self.sets.nested.factors, self.sets.radii, cases, points)
         if self.working.dimensions == 1:
             rows = self.sets.intervals()
-            return np.array(
-                [
-                    to_box(rows[case][:, None], y).min(initial=np.inf)
-                    for case, y in zip(cases, points, strict=True)
-                ]
-            )
+            gaps = (to_box(rows[case][:, None], y) for case, y in zip(cases, points, strict=True))
+            return np.array([each.min(initial=np.inf) for each in gaps])
         found = to_box(self.bounds[cases], points)
         if len(hard := np.flatnonzero(~self.filled[cases])):
             found[hard] = np.maximum(self.solid.distance(cases[hard], points[hard]), 0)
@@ -99,13 +96,8 @@ class Operations:
         first = first[np.isfinite(gaps[first])]
         sides = np.nan_to_num(np.diff(self.bounds)[..., 0], posinf=0).max(axis=1)
         widths, safe = np.maximum(sides, 1e-3 * np.ptp(path, axis=0).max()), least.copy()
-        cases, a, b, at_a, at_b = (
-            cases[first],
-            corners[first],
-            corners[first + 1],
-            gaps[first],
-            gaps[first + 1],
-        )
+        cases, a, b = cases[first], corners[first], corners[first + 1]
+        at_a, at_b = gaps[first], gaps[first + 1]
         while len(cases):
             square = np.square(b - a).sum(axis=1)
             share = np.clip(0.5 + (at_a**2 - at_b**2) / np.maximum(2 * square, 1e-200), 0, 1)
@@ -128,39 +120,92 @@ class Operations:
         if not np.isfinite(bounds).all():
             return shapely.MultiPolygon() if np.isnan(bounds).any() else None
         # All is done in the unit square, so that neither output's unit matters.
-        low, sides = (
-            bounds[:, 0],
-            np.maximum(np.ptp(bounds, axis=1), 1e-9 * np.abs(bounds).max(axis=1) + 1e-30),
-        )
+        low = bounds[:, 0]
+        sides = np.maximum(np.ptp(bounds, axis=1), 1e-9 * np.abs(bounds).max(axis=1) + 1e-30)
         shape = shapely.box(0, 0, 1, 1)
         if not self.filled[case]:
             shape, margin = self.solid.outline(case)
             if any(self.transforms):
-                start, span = (
-                    np.array(shape.bounds[:2]),
-                    np.ptp(np.reshape(shape.bounds, (2, 2)), axis=0) + 1e-30,
-                )
+                start = np.array(shape.bounds[:2])
+                span = np.ptp(np.reshape(shape.bounds, (2, 2)), axis=0) + 1e-30
                 shape = shapely.segmentize(shapely.transform(shape, lambda z: (z - start) / span), 0.01)
                 floor = [0 if name == "sqrt" else -np.inf for name in self.transforms]
-                shape, margin = (
-                    shapely.transform(
-                        shape, lambda z: to_data(np.maximum(start + z * span, floor), self.transforms)
-                    ),
-                    margin + 1e-3,
+                shape = shapely.transform(
+                    shape, lambda z: to_data(np.maximum(start + z * span, floor), self.transforms)
                 )
+                margin += 1e-3
             shape = shapely.make_valid(shapely.transform(shape, lambda y: (y - low) / sides))
             shape = shape.buffer(margin + 1e-9, join_style="mitre", mitre_limit=1.5)
             shape = shape if isinstance(self.solid, Searched) else shape.intersection(shapely.box(0, 0, 1, 1))
         parts = shapely.get_parts(shapely.make_valid(shapely.transform(shape, lambda y: low + y * sides)))
         return shapely.MultiPolygon([each for each in shapely.get_parts(parts) if each.area > 0])
 
-    @property
-    def _exact_bounds(self) -> bool:
-        """Whether `bounds` can answer for a single output."""
-        return len(self.solid.transforms) <= (MOST_EXACT_OUTPUTS if isinstance(self.solid, Pieces) else 1)
-
 
 def to_box(bounds: Floats, points: Floats) -> Floats:
     """From points (…, d) to boxes (…, d, 2); inf to an empty one."""
     gaps = np.maximum(np.maximum(bounds[..., 0] - points, points - bounds[..., 1]), 0)
     return np.asarray(np.fmin(np.linalg.norm(gaps, axis=-1), np.inf))
+
+
+@dataclasses.dataclass(frozen=True)
+class _Distance:
+    """A score: the distance to the projection of one of the `whole` sets, whose number is the input."""
+
+    whole: Operations
+
+    def __call__(self, _: Floats, points: Floats, case: Ints) -> Floats:
+        return self.whole.distance(case.repeat(len(points)), points)
+
+
+class _Projections(ScoreFunctions):
+    def at(self, threshold: ArrayLike) -> LevelSets:
+        thresholds = as_thresholds(threshold, len(self))
+        return (LevelSets if thresholds.any() or self.limits is not None else ProjectedSets)(self, thresholds)
+
+
+class ProjectedSets(LevelSets):
+    """Projections that have no closed form: those of sets from a score, or cut on a hidden output."""
+
+    @cached_property
+    def source(self) -> tuple[EllipsoidUnions | LevelSets, list[int]]:
+        """The whole sets, and the outputs shown."""
+        score, cases = self.nested.function, self.nested.inputs
+        assert isinstance(score, _Distance) and cases is not None
+        return score.whole.sets[cases[:, 0]], score.whole.shown
+
+    def bounds(self) -> Floats:
+        return self.source[0].bounds()[:, self.source[1]]
+
+
+def projected(sets: Any, shown: list[int]) -> Any:
+    """Sets of the same kind where there are such. Others are known by their distance."""
+    if isinstance(sets, ProjectedSets):
+        sets, shown = sets.source[0], [sets.source[1][j] for j in shown]
+    nested = sets.nested
+    limits: Any = None if nested.limits is None else nested.limits[shown]
+    if isinstance(sets, TransformedSets):
+        working = projected(sets.working, shown)
+        transforms = tuple(nested.transforms[j] for j in shown)
+        return TransformedFit(working.nested, transforms, limits).at(working.thresholds)
+    if isinstance(sets, BoxSets):
+        boxes = Boxes(nested.low[:, shown], nested.high[:, shown], nested.units[shown], limits)
+        return boxes.at(np.where(sets.complexity(), sets.thresholds, -np.inf))
+    if isinstance(sets, EllipsoidUnions) and not _is_bitten(sets, shown):
+        lower = triangular(nested.factors[:, :, shown])
+        offsets = np.where(np.isnan(sets.radii), np.inf, -np.nan_to_num(sets.radii, posinf=0))
+        pieces = Ellipsoids(sets.centres[..., shown], lower, offsets, DISTANCE, nested.assignments, limits)
+        return pieces.at(np.where(np.isinf(sets.radii).any(axis=1), np.inf, 0))
+    starts = sets.centres if isinstance(sets, EllipsoidUnions) else nested.members
+    starts = np.concatenate([starts, np.nan_to_num(sets.bounds().mT, posinf=0, neginf=0)], axis=1)
+    score = _Distance(Operations(sets, shown))
+    return _Projections(score, "a projection", starts[..., shown], np.arange(len(sets))[:, None]).at(0)
+
+
+def _is_bitten(sets: EllipsoidUnions, shown: list[int]) -> bool:
+    """Whether the limit of a hidden output cuts any piece."""
+    if (limits := sets.nested.limits) is None:
+        return False
+    radii = np.where(sets.radii == np.inf, np.nan, sets.radii)
+    reach = radii[..., None] * np.linalg.norm(sets.nested.factors, axis=-1)
+    cut = (sets.centres - reach < limits[:, 0]) | (sets.centres + reach > limits[:, 1])
+    return bool(np.delete(cut, shown, axis=2).any())

@@ -1,23 +1,21 @@
 """What methods and procedures know of each other."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+import dataclasses
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 from numpy.typing import ArrayLike
 
-from cp4gen.core.arrays import Bools, Floats, Index, Ints
-from cp4gen.core.forecasts import Forecasts
+from cp4gen.core.arrays import Floats, Index, as_outcomes, case_index
+from cp4gen.core.sets.limits import tightest
+from cp4gen.core.words import counted
+
+if TYPE_CHECKING:
+    from cp4gen.core.sets.thresholded import PredictionSets
 
 
 class Volumes(NamedTuple):
-    """What the `rough_volume` of prediction sets returns.
-
-    Attributes
-    ----------
-    values : array of shape (n,)
-        Each case's volume.
-    errors : array of shape (n,)
-        Its standard error, which is 0 where the volume is exact.
+    """What `rough_volume` returns: each case's volume (n,) and its standard error, which is 0 where exact.
 
     Examples
     --------
@@ -30,75 +28,11 @@ class Volumes(NamedTuple):
     errors: Floats
 
 
-class PredictionSets(Protocol):
-    """One closed set for each of n cases: what `predict_set` and `NestedSets.at` return.
-
-    Sets have `len` and indexing. Empty and unbounded sets are ordinary values. This is the protocol that
-    `EllipsoidUnions`, `BoxSets` and `TransformedSets` follow.
-
-    Examples
-    --------
-    >>> from cp4gen import PCP
-    >>> sets = PCP().fit([[0, 10], [5, 6]]).at(1)
-    >>> sets.contains([5, 5]), sets.volume(), sets[1].intervals()
-    (array([False,  True]), array([4., 3.]), [array([[4., 7.]])])
-    """
-
-    def __len__(self) -> int: ...
-
-    def __getitem__(self, index: Index) -> "PredictionSets": ...
-
-    def contains(self, y: Forecasts | ArrayLike) -> Bools:
-        """(n,): whether each case's set holds its outcome, from a `Forecasts` or an array (n, d)."""
-
-    def volume(self) -> Floats:
-        """(n,): each set's volume, in the data's own units unless the method is `Transformed`."""
-
-    def volume_error(self) -> Floats:
-        """(n,): the standard error of `volume()`."""
-
-    def rough_volume(self) -> Volumes:
-        """Cheaper volumes (n,) and their errors, for when only their mean or median matters."""
-
-    def complexity(self) -> Ints:
-        """(n,): the number of distinct non-empty pieces. The whole space is one piece."""
-
-    def regions(self) -> Ints:
-        """(n,): the number of separate parts. Pieces that touch or overlap are one part."""
-
-    def bounds(self) -> Floats:
-        """(n, d, 2): each output's lowest and highest value in the set; NaN for an empty set."""
-
-    def intervals(self) -> list[Floats]:
-        """For one output: each case's disjoint intervals, as an array (count, 2) of ends in order."""
-
-    def interval_count(self) -> Ints:
-        """(n,): for one output, the number of disjoint intervals."""
-
-    def support(self, w: ArrayLike) -> Floats:
-        """(n,): the largest w·y in each set, for w (d,) or (n, d); −inf for an empty set.
-
-        A total ranges from `-support(-w)` to `support(w)`. Like the next four, this is in the data's units,
-        and where it is not exact it errs on the safe side, by 1% of the set's width or less.
-        """
-
-    def distance(self, points: ArrayLike) -> Floats:
-        """(n,): from a point (n, d) to each set; 0 inside, inf if it is empty. One set takes any number."""
-
-    def clearance(self, path: ArrayLike) -> Floats:
-        """(n,): the least distance from the polyline (P, d) to each set; 0 where it touches."""
-
-    def project(self, outputs: Sequence[int | str]) -> "PredictionSets":
-        """The sets' projections onto these outputs, given by name or position."""
-
-    def to_shapely(self) -> list[Any]:
-        """For two outputs: a shapely MultiPolygon round each set, or None for an unbounded one."""
-
-
-class NestedSets(Protocol):
+class NestedSets(ABC):
     """For each of n cases, a score whose sublevel sets grow with the threshold: what `Method.fit` returns.
 
-    Nested sets have `len` and indexing. This is the protocol that `Ellipsoids` and `Boxes` follow.
+    Nested sets have `len` and indexing. `limits` (d, 2) holds each output's lowest and highest value, to
+    which the sets are cut, or is None where any will do.
 
     Examples
     --------
@@ -108,32 +42,51 @@ class NestedSets(Protocol):
     (array([3.]), array([False]), array([ True]))
     """
 
-    def __len__(self) -> int: ...
+    limits: Floats | None
 
-    def __getitem__(self, index: Index) -> "NestedSets": ...
+    def __len__(self) -> int:
+        return self._shape[0]
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._size})"
+
+    def __getitem__(self, index: Index) -> Self:
+        return self._take(case_index(index, len(self)))
 
     def score(self, y: ArrayLike) -> Floats:
         """(n,): each case's score of its own outcome (n, d). The lower, the more it is like the members."""
+        return self.score_grid(as_outcomes(y, self._shape)[:, None])[:, 0]
 
+    @abstractmethod
     def score_grid(self, points: Floats) -> Floats:
         """(n, P): every case's score of the points (P, d), or of its own among (n, P, d)."""
 
-    def at(self, threshold: ArrayLike) -> PredictionSets:
+    @abstractmethod
+    def at(self, threshold: ArrayLike) -> "PredictionSets":
         """The sets {y : score(y) ≤ threshold}, for one threshold or one for each case."""
 
-    @property
-    def limits(self) -> Floats | None:
-        """(d, 2): the lowest and highest value that each output can take, or None where any will do."""
-
-    def within(self, limits: Floats | None) -> "NestedSets":
+    def within(self, limits: Floats | None) -> Self:
         """The same sets cut to these limits (d, 2) too, if any. A point beyond them scores inf."""
+        return dataclasses.replace(self, limits=tightest(self.limits, limits))  # type: ignore[type-var]
+
+    @abstractmethod
+    def _take(self, cases: Index) -> Self:
+        """`cases` keeps the case axis."""
+
+    @property
+    @abstractmethod
+    def _shape(self) -> tuple[int, ...]:
+        """It starts with the number of cases, and ends with that of the outputs."""
+
+    @property
+    def _size(self) -> str:
+        return f"{counted(len(self), 'case')}, {counted(self._shape[-1], 'output')}"
 
 
 class Method(Protocol):
     """A frozen, hashable rule that turns ensembles into nested sets. It never sees outcomes.
 
-    This is the protocol that `CP4Gen`, its rivals and their wrappers follow, and that every procedure
-    takes. `Study.method` and `Tuning.method` are one.
+    `CP4Gen`, its rivals and their wrappers follow this protocol, and every procedure takes it.
 
     Examples
     --------
@@ -149,11 +102,7 @@ class Method(Protocol):
     def __hash__(self) -> int: ...
 
     def fit(self, ensembles: ArrayLike) -> NestedSets:
-        """Turn each case's members into a score of any outcome.
+        """Turn each case's members (n, M, d), or (n, M) for one output, into a score of any outcome.
 
-        Parameters
-        ----------
-        ensembles : array of shape (n, M, d)
-            Or (n, M) for one output. A member with a NaN is left out. A method that is `using` labels or
-            features takes a `Forecasts`.
+        A member with a NaN is left out. A method that is `using` labels or features takes a `Forecasts`.
         """

@@ -1,21 +1,12 @@
-"""How many separate parts a set has: exactly for unions of ellipsoids, and from points for any other set."""
+"""How many separate parts a set has, where only points can tell."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from cp4gen.core.arrays import Bools, Floats, Ints, spaced
-from cp4gen.core.kernels.overlap import count_regions
-from cp4gen.core.parallel import map_cases
-from cp4gen.core.sets.volume import Pieces
+from cp4gen.core.arrays import Bools, Floats, spaced
 
 _MOST_POINTS, _NEIGHBOURS, _ALONG = 600, 12, 15
-
-
-def union_regions(pieces: Pieces) -> Ints:
-    """(n,): the connected parts of each case's union."""
-    _, slots, d = pieces.centres.shape
-    return map_cases(_count, (pieces.centres, pieces.factors, pieces.radii), 2e-8 * slots * d * d)[0]
 
 
 def sampled_regions(inside: Callable[[Floats], Bools], points: Floats) -> int:
@@ -43,7 +34,3 @@ def sampled_regions(inside: Callable[[Floats], Bools], points: Floats) -> int:
     kept = inside(lines.reshape(-1, found.shape[1])).reshape(_ALONG, -1).all(axis=0)
     links = coo_array((np.ones(kept.sum()), (starts[kept], ends[kept])), shape=gaps.shape)
     return int(csgraph.connected_components(links, directed=False)[0])
-
-
-def _count(centres: Floats, factors: Floats, radii: Floats) -> tuple[Ints]:
-    return (count_regions(centres, factors, radii),)

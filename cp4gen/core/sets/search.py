@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from cp4gen.core.arrays import Bools, Floats, spaced
-from cp4gen.core.sets.limits import clipped
+from cp4gen.core.sets.limits import everything
 from cp4gen.core.sets.regions import sampled_regions
 
 _ANCHORS, _TRIED, _DESCENTS, _WALKERS, _KERNELS = 200, 256, 10, 96, 32
@@ -33,6 +33,7 @@ class SetSearch:
         self._score, self._threshold, self._limits = score, threshold, limits
         members = members[np.lexsort(members.T[::-1])]
         self._seed, self._d = zlib.crc32(members.tobytes()), members.shape[1]
+        self._everything = everything(self._d, limits)
         self._middle, spread = members.mean(axis=0), (members - members[0]).std(axis=0)
         self._units = np.where(spread > 0, spread, spread.max() or 1)
         self._anchors = self._held(np.vstack([members[spaced(len(members), _ANCHORS)], self._middle]))
@@ -70,8 +71,8 @@ class SetSearch:
     def is_empty(self) -> bool:
         return self._threshold < np.inf and not len(self.found)
 
-    def volume(self, tolerance: float | None) -> tuple[float, float]:
-        """The volume and its standard error: about `tolerance` of it, or whatever ROUGH points give."""
+    def volume(self, tolerance: float) -> tuple[float, float]:
+        """The volume and its standard error: about `tolerance` of it, or for inf what ROUGH points give."""
         if self._threshold == np.inf:
             return float(np.diff(self._everything).prod()), 0
         if self.is_empty or self.endless.any():
@@ -81,7 +82,7 @@ class SetSearch:
         if not np.ptp(self.found, axis=0).all():
             return 0, 0
         count, random = ROUGH, self._random(2)
-        if tolerance is not None:
+        if tolerance < math.inf:
             # A pilot sets the number of points and is then dropped, so that stopping adds no bias.
             pilot = self._sample(4 * ROUGH, random)[1]
             needed = 1.2 * pilot.var() / (tolerance * pilot.mean()) ** 2 if pilot.any() else math.inf
@@ -192,10 +193,6 @@ class SetSearch:
         through = self._anchors[self.inside(self._anchors)]
         return [np.unique(each) for each in np.vstack([lines, through[spaced(len(through), 40)]]).T]
 
-    @property
-    def _everything(self) -> Floats:
-        return clipped(np.tile([-np.inf, np.inf], (self._d, 1)), self._limits)
-
     def _random(self, use: int) -> np.random.Generator:
         return np.random.default_rng([self._seed, use])
 
@@ -212,9 +209,8 @@ class SetSearch:
         walkers, rounds = starts[np.arange(_WALKERS) * len(starts) // _WALKERS], 2 + 2 * self._d
         sizes = 0.03 * 70 ** random.random((rounds, _WALKERS, 1))
         noise = 1e-3 * self._units * random.normal(size=(rounds, _WALKERS, self._d))
-        for size, jitter, (a, b) in zip(
-            sizes, noise, random.integers(_WALKERS, size=(rounds, 2, _WALKERS)), strict=True
-        ):
+        pairs = random.integers(_WALKERS, size=(rounds, 2, _WALKERS))
+        for size, jitter, (a, b) in zip(sizes, noise, pairs, strict=True):
             tried = walkers + size * (walkers[a] - walkers[b] + jitter)
             walkers = np.where(self.inside(tried)[:, None], tried, walkers)
         return np.vstack([starts, walkers])

@@ -30,7 +30,7 @@ class Pieces:
 
     def extremes(self, cases: Ints, w: Floats) -> tuple[Floats, Floats]:
         """For w and then −w: the support (2, q), and the points (2, q, d) that nearly reach it."""
-        aims, both = _spread(np.vstack([w, -w]), self), np.tile(cases, 2)
+        aims, both = self._spread(np.vstack([w, -w])), np.tile(cases, 2)
         noise = 1e-6 * np.abs(aims * to_data(self._sides[both, :, 1], self.transforms)).sum(axis=1)
         most, points = maximise(
             self._cells(both), Goal(aims, self.transforms), lambda best: best + np.roll(best, len(w)) + noise
@@ -39,10 +39,8 @@ class Pieces:
 
     def distance(self, cases: Ints, points: Floats) -> Floats:
         widths = np.diff(to_data(self._sides, self.transforms, 1))[cases][:, self.shown, 0]
-        goal, width = (
-            Goal(_spread(points, self), self.transforms, _spread(np.ones(len(self.shown)), self)),
-            widths.max(axis=1),
-        )
+        goal = Goal(self._spread(points), self.transforms, self._spread(np.ones(len(self.shown))))
+        width = widths.max(axis=1)
         return -maximise(self._cells(cases), goal, lambda best: np.minimum(width, width / 10 - 10 * best))[0]
 
     def outline(self, case: int) -> tuple[Any, float]:
@@ -65,7 +63,7 @@ class Pieces:
         moved = Cells(
             np.arange(len(ways)), 0 * cells.centres, cells.axes, cells.low - centre, cells.high - centre
         )
-        goal = Goal(_spread(ways @ np.linalg.inv(root), self), (None,) * len(centre))
+        goal = Goal(self._spread(ways @ np.linalg.inv(root)), (None,) * len(centre))
         most = maximise(moved, goal, lambda best: (best + np.roll(best, CORNERS)) / 2 + 1e-3)[0]
         if np.isinf(most).any():
             return ways[:0]
@@ -77,16 +75,19 @@ class Pieces:
     def _sides(self) -> Floats:
         return self.sets.bounds()
 
+    def _spread(self, values: Floats) -> Floats:
+        """From the outputs shown to all of them, with 0 for the hidden ones."""
+        return np.asarray(values @ np.eye(len(self.transforms))[self.shown])
+
     def _cells(self, cases: Ints) -> Cells:
         sets, nested = self.sets, self.sets.nested
         queries, slots = np.nonzero(np.isfinite(sets.radii[cases]))
         at = cases[queries], slots
-        factors = np.broadcast_to(nested.factors, sets.radii.shape + nested.factors.shape[2:])[at]
-        centres, axes = sets.centres[at], factors * np.maximum(sets.radii[at], 1e-9)[:, None, None]
+        centres = sets.centres[at]
+        axes = nested._own_factors[at] * np.maximum(sets.radii[at], 1e-9)[:, None, None]
         reach = np.linalg.norm(axes, axis=2)
-        low, high = np.moveaxis(
-            clipped(np.stack([centres - reach, centres + reach], -1), nested.limits), -1, 0
-        )
+        ends = clipped(np.stack([centres - reach, centres + reach], -1), nested.limits)
+        low, high = np.moveaxis(ends, -1, 0)
         return Cells(queries, centres, axes, low, np.maximum(high, low + 1e-9 * reach + 1e-14 * np.abs(low)))
 
 
@@ -101,9 +102,8 @@ class Searched:
     def extremes(self, cases: Ints, w: Floats) -> tuple[Floats, Floats]:
         aims = np.vstack([w, -w])
         most, points = self._climbed(np.tile(cases, 2), lambda which, y: (y * aims[which, None]).sum(axis=2))
-        return most.reshape(2, -1) + _MARGIN * len(self.transforms) * most.reshape(2, -1).sum(
-            axis=0
-        ), points.reshape(2, *w.shape)
+        most = most.reshape(2, -1)
+        return most + _MARGIN * len(self.transforms) * most.sum(axis=0), points.reshape(2, *w.shape)
 
     def distance(self, cases: Ints, points: Floats) -> Floats:
         found = -self._climbed(cases, lambda which, y: -np.linalg.norm(y - points[which, None], axis=2))[0]
@@ -141,11 +141,6 @@ class Searched:
                 most[which], tips = self.sets._searches[case].climb(lambda z, at=which: gain(at, seen(z)))
                 points[which] = seen(tips)
         return most, points
-
-
-def _spread(values: Floats, solid: Pieces) -> Floats:
-    """From the outputs shown to all of them, with 0 for the hidden ones."""
-    return np.asarray(values @ np.eye(len(solid.transforms))[solid.shown])
 
 
 def _circle(count: int) -> Floats:

@@ -1,59 +1,75 @@
 """What all sets that a threshold picks have in common: indexing, membership by the score, and decisions."""
 
 import dataclasses
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen.core.arrays import Bools, Floats, Index, Ints, as_floats, as_outcomes, case_index
+from cp4gen.core.arrays import (
+    Bools,
+    Floats,
+    Index,
+    Ints,
+    as_floats,
+    as_outcomes,
+    as_positive,
+    case_index,
+    check_one_output,
+)
 from cp4gen.core.axes import by_name
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts, outcomes_of
 from cp4gen.core.longitudes import beside, longitudes_in, near_cut, unwrapped
 from cp4gen.core.schema import Schema
-from cp4gen.core.sets.protocols import NestedSets, PredictionSets
+from cp4gen.core.sets.protocols import NestedSets, Volumes
+from cp4gen.core.sets.volume import TOLERANCE
 
 if TYPE_CHECKING:
     from cp4gen.core.sets.operations import Operations
 
-_Nested = TypeVar("_Nested", bound=NestedSets)
-
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Thresholded(PredictionSets, Generic[_Nested]):
-    """The points of `nested` that score at most `thresholds` (n,).
+class PredictionSets(ABC):
+    """One closed set for each of n cases: what `predict_set` and `NestedSets.at` return.
 
-    `schema` is that of the predictor that made the sets.
+    They are the points of `nested` that score at most `thresholds` (n,). Sets have `len` and indexing, and
+    empty and unbounded ones are ordinary values.
+
+    Examples
+    --------
+    >>> from cp4gen import PCP
+    >>> sets = PCP().fit([[0, 10], [5, 6]]).at(1)
+    >>> sets.contains([5, 5]), sets.volume(), sets[1].intervals()
+    (array([False,  True]), array([4., 3.]), [array([[4., 7.]])])
     """
 
-    nested: _Nested
+    nested: NestedSets
     thresholds: Floats
-    schema: Schema | None = None
+    schema: Schema | None = None  # the predictor's
     _name: str = ""  # the method's, for a figure
+    _measured: dict[float, Volumes] = dataclasses.field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.nested)
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.nested._size})"
+
     def __getitem__(self, index: Index) -> Self:
         thresholds = self.thresholds[case_index(index, len(self))]
-        return dataclasses.replace(self, nested=self.nested[index], thresholds=thresholds)  # type: ignore[arg-type]
+        return dataclasses.replace(self, nested=self.nested[index], thresholds=thresholds)
 
     def contains(self, y: Forecasts | ArrayLike) -> Bools:
-        """Whether each case's set holds its outcome.
+        """(n,): whether each case's set holds its outcome, from a `Forecasts` or an array (n, d).
 
-        Parameters
-        ----------
-        y : Forecasts or array of shape (n, d)
-            In the data's units. A `Forecasts` or a frame is matched by its outputs' names. A single set,
-            such as `sets[0]`, can be asked about any number of points (P, d).
-
-        Returns
-        -------
-        array of bool, shape (n,) or (P,)
+        Outcomes are in the data's units. A `Forecasts` or a frame is matched by its outputs' names. A single
+        set, such as `sets[0]`, can be asked about any number of points (P, d).
         """
         if isinstance(y, Forecasts):
             y = outcomes_of(self.schema.align(y) if self.schema else y)
@@ -61,31 +77,62 @@ class Thresholded(PredictionSets, Generic[_Nested]):
         # Only points beyond the limits score inf, and not even an infinite threshold takes them in.
         return np.asarray((scores <= self.thresholds) & ((scores < np.inf) | (self.nested.limits is None)))
 
-    def volume_error(self) -> Floats:
-        """(n,): the standard error of `volume()`."""
-        return np.zeros(len(self))
+    def volume(self, tolerance: float = TOLERANCE) -> Floats:
+        """(n,): each set's volume, with overlaps counted once.
+
+        It is exact in 1-d, for boxes, and for ellipsoids in 2-d. Otherwise it is sampled without bias, to a
+        standard error of about `tolerance` of itself.
+        """
+        return self._volumes(as_positive(tolerance, "The tolerance")).values.copy()
+
+    def volume_error(self, tolerance: float = TOLERANCE) -> Floats:
+        """(n,): the standard error of `volume(tolerance)`."""
+        return self._volumes(as_positive(tolerance, "The tolerance")).errors.copy()
+
+    def rough_volume(self) -> Volumes:
+        """Cheaper volumes (n,) and their errors, for when only their mean or median matters."""
+        return self._volumes(math.inf)
+
+    def complexity(self) -> Ints:
+        """(n,): the number of distinct non-empty pieces. A set without simpler ones counts its regions."""
+        return self.regions()
+
+    @abstractmethod
+    def regions(self) -> Ints:
+        """(n,): the number of separate parts. Pieces that touch or overlap are one part."""
+
+    @abstractmethod
+    def bounds(self) -> Floats:
+        """(n, d, 2): each output's lowest and highest value in the set; NaN for an empty set."""
+
+    def intervals(self) -> list[Floats]:
+        """For one output: each case's disjoint intervals, as an array (count, 2) of ends in order."""
+        check_one_output(self.dimensions)
+        return self._intervals()
 
     def interval_count(self) -> Ints:
         """(n,): for one output, the number of disjoint intervals."""
         return np.array([len(rows) for rows in self.intervals()], np.int64)
 
-    @cached_property
+    @property
     def dimensions(self) -> int:
         """The number of outputs."""
-        return int(self[:0].bounds().shape[1])
+        return self.nested._shape[-1]
 
     def support(self, w: ArrayLike) -> Floats:
-        """(n,): the largest w·y in each set, for w (d,) or (n, d); −inf for an empty set."""
+        """(n,): the largest w·y in each set, for w (d,) or (n, d); −inf for an empty set.
+
+        A total ranges from `-support(-w)` to `support(w)`. Like `distance` and `clearance`, this is in the
+        data's units, and where it is not exact it errs on the safe side, by 1% of the set's width or less.
+        """
         cases, rows = self._asked(w, "weights")
         return np.asarray(self._operations.support(cases, rows)[0])
 
     def distance(self, points: ArrayLike) -> Floats:
         """(n,): from a point (n, d) to each set; 0 inside, inf if it is empty. One set takes any number."""
         cases, rows = self._asked(points, "points")
-        found, outside = (
-            np.zeros(len(cases)),
-            slice(None) if self._operations.is_plain else ~self.contains(rows),
-        )
+        found = np.zeros(len(cases))
+        outside = slice(None) if self._operations.is_plain else ~self.contains(rows)
         found[outside] = self._operations.distance(cases[outside], self._beside(rows)[outside])
         return found
 
@@ -100,9 +147,9 @@ class Thresholded(PredictionSets, Generic[_Nested]):
         path = unwrapped(corners[None], self._outputs)[0]
         return np.asarray(np.min([self._operations.clearance(path + i * turn) for i in (-1, 0, 1)], axis=0))
 
-    def project(self, outputs: Sequence[int | str]) -> PredictionSets:
+    def project(self, outputs: Sequence[int | str]) -> "PredictionSets":
         """The sets' projections onto these outputs, given by name or position."""
-        from cp4gen.core.sets.projections import projected
+        from cp4gen.core.sets.operations import projected
 
         names = self._outputs
         known = {key: j for keys in (range(self.dimensions), names) for j, key in enumerate(keys)}
@@ -112,7 +159,7 @@ class Thresholded(PredictionSets, Generic[_Nested]):
             raise InputError(f"Give different outputs from among {list(known)}, not {outputs!r}.")
         kept = tuple(names[j] for j in shown) if names else None
         schema = self.schema and attrs.evolve(self.schema, dimensions=len(shown), outputs=kept)
-        seen: Self = projected(self, shown, type(self._operations))
+        seen: Self = projected(self, shown)
         return dataclasses.replace(seen, schema=schema, _name=self._name)
 
     def to_shapely(self) -> list[Any]:
@@ -120,6 +167,18 @@ class Thresholded(PredictionSets, Generic[_Nested]):
         if self.dimensions != 2:
             raise InputError(f"Polygons need 2 outputs, not {self.dimensions}. Choose two with project().")
         return [self._operations.outline(case) for case in range(len(self))]
+
+    @abstractmethod
+    def _intervals(self) -> list[Floats]: ...
+
+    @abstractmethod
+    def _measure(self, tolerance: float) -> Volumes:
+        """An infinite `tolerance` asks for rough volumes."""
+
+    def _volumes(self, tolerance: float) -> Volumes:
+        if tolerance not in self._measured:
+            self._measured[tolerance] = self._measure(tolerance)
+        return self._measured[tolerance]
 
     @cached_property
     def _operations(self) -> "Operations":
@@ -162,3 +221,6 @@ class Thresholded(PredictionSets, Generic[_Nested]):
             if y.shape[1:] == (d,) or y.ndim == d == 1:
                 return np.asarray(self.nested.score_grid(as_outcomes(y, (len(y), d)))[0])
         return self.nested.score(y)
+
+
+Thresholded = PredictionSets

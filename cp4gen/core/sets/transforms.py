@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen.core.arrays import Bools, Floats, Index, Ints, as_outcomes, as_points, as_thresholds, frozen
+from cp4gen.core.arrays import Bools, Floats, Index, Ints, as_points, as_thresholds, frozen
 from cp4gen.core.sets.ends import exact_ends
 from cp4gen.core.sets.limits import allowed, clipped, tightest
-from cp4gen.core.sets.protocols import NestedSets, PredictionSets, Volumes
-from cp4gen.core.sets.thresholded import Thresholded
+from cp4gen.core.sets.protocols import NestedSets, Volumes
+from cp4gen.core.sets.thresholded import PredictionSets
+from cp4gen.core.sets.volume import TOLERANCE
 
 # One name in TRANSFORMS, or None, for each output.
 Transforms = tuple[str | None, ...]
@@ -74,7 +75,7 @@ def _mapped(
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class TransformedFit:
+class TransformedFit(NestedSets):
     """Nested sets whose points are scored by `working` once transformed. `limits` are in the data's units."""
 
     working: NestedSets
@@ -86,18 +87,8 @@ class TransformedFit:
         """A square root is never negative, so such sets are cut there."""
         limits = np.array([[TRANSFORMS[name].least if name else -np.inf, np.inf] for name in transforms])
         floors = to_working(limits, transforms, 0)
-        return cls(
-            working.within(floors) if np.isfinite(floors).any() else working, transforms, frozen(limits)
-        )
-
-    def __len__(self) -> int:
-        return len(self.working)
-
-    def __getitem__(self, index: Index) -> "TransformedFit":
-        return dataclasses.replace(self, working=self.working[index])
-
-    def score(self, y: ArrayLike) -> Floats:
-        return self.score_grid(as_outcomes(y, (len(self), len(self.transforms)))[:, None])[:, 0]
+        working = working.within(floors) if np.isfinite(floors).any() else working
+        return cls(working, transforms, frozen(limits))
 
     def score_grid(self, points: Floats) -> Floats:
         points = as_points(points, self, len(self.transforms))
@@ -115,19 +106,19 @@ class TransformedFit:
     def at(self, threshold: ArrayLike) -> "TransformedSets":
         return TransformedSets(self, as_thresholds(threshold, len(self)))
 
+    def _take(self, cases: Index) -> "TransformedFit":
+        return dataclasses.replace(self, working=self.working[cases])
 
-class TransformedSets(Thresholded[TransformedFit]):
+    @property
+    def _shape(self) -> tuple[int, ...]:
+        return len(self.working), len(self.transforms)
+
+
+class TransformedSets(PredictionSets):
     """What `predict_set` and `at` return for a `Transformed` method.
 
     `contains`, `bounds` and `intervals` are in the data's units. Volumes are in the working units, and so
     are the pieces of `working`.
-
-    Attributes
-    ----------
-    nested : NestedSets
-        The scores from which the sets were picked. They take points in the data's units.
-    thresholds : array of shape (n,)
-        Each case's threshold.
 
     Examples
     --------
@@ -137,6 +128,8 @@ class TransformedSets(Thresholded[TransformedFit]):
     ([array([[ 64., 144.]])], [array([[ 8., 12.]])])
     """
 
+    nested: TransformedFit
+
     def __repr__(self) -> str:
         return f"TransformedSets({self.working} in {units_name(self.nested.transforms) or 'plain units'})"
 
@@ -144,18 +137,6 @@ class TransformedSets(Thresholded[TransformedFit]):
     def working(self) -> PredictionSets:
         """The same sets in the working units."""
         return self.nested.working.at(self.thresholds)
-
-    def volume(self, *tolerance: float, **named: float) -> Floats:
-        """(n,): each set's volume in the working units, to the `tolerance` of `EllipsoidUnions.volume`."""
-        return self.working.volume(*tolerance, **named)
-
-    def volume_error(self, *tolerance: float, **named: float) -> Floats:
-        """The standard error of `volume`, in the working units."""
-        return self.working.volume_error(*tolerance, **named)
-
-    def rough_volume(self) -> Volumes:
-        """Cheaper volumes (n,) and their errors, in the working units."""
-        return self.working.rough_volume()
 
     def complexity(self) -> Ints:
         """(n,): the number of distinct non-empty pieces, which a transform does not change."""
@@ -169,8 +150,13 @@ class TransformedSets(Thresholded[TransformedFit]):
         """(n, d, 2): each output's lowest and highest value, in the data's units; NaN for an empty set."""
         return self._in_data_units(self.working.bounds())
 
-    def intervals(self) -> list[Floats]:
-        """For one output: each case's disjoint intervals, as an array (count, 2) in the data's units."""
+    def _measure(self, tolerance: float) -> Volumes:
+        if tolerance == np.inf:
+            return self.working.rough_volume()
+        asked = () if tolerance == TOLERANCE else (tolerance,)  # a user's own sets may take none
+        return Volumes(self.working.volume(*asked), self.working.volume_error(*asked))
+
+    def _intervals(self) -> list[Floats]:
         working = self.working.intervals()
         rows = self._in_data_units(np.concatenate([np.empty((0, 2)), *working])[:, None])[:, 0]
         return np.split(rows, np.cumsum([len(each) for each in working])[:-1]) if working else []
@@ -183,17 +169,15 @@ class TransformedSets(Thresholded[TransformedFit]):
         for j, name in enumerate(transforms):
             free = ~at_limit[:, j] & (limits[j, 0] < plain[:, j]) & (plain[:, j] < limits[j, 1])
             if name is not None:
-                holds = partial(_within, name, ends[:, j][free], sides[:, j][free])
-                plain[:, j][free] = exact_ends(
-                    plain[:, j][free], sides[:, j][free], holds, -sides[:, j][free] * np.inf
-                )
+                ways = sides[:, j][free]
+                holds = partial(_within, name, ends[:, j][free], ways)
+                plain[:, j][free] = exact_ends(plain[:, j][free], ways, holds, -ways * np.inf)
         return np.where(at_limit, limits, clipped(plain, limits))
 
 
 def _within(transform: str, ends: Floats, sides: Floats, which: Ints, points: Floats) -> Bools:
-    return np.asarray(
-        sides[which] * to_working(points[:, None], [transform])[:, 0] <= sides[which] * ends[which]
-    )
+    working = to_working(points[:, None], [transform])[:, 0]
+    return np.asarray(sides[which] * working <= sides[which] * ends[which])
 
 
 def in_working_units(nested: NestedSets, d: int) -> tuple[NestedSets, Transforms]:

@@ -1,4 +1,4 @@
-"""The volume of unions of ellipsoids: exact in 1-d and 2-d, sampled without bias above."""
+"""The volume of unions of ellipsoids in two outputs or more: exact in 2-d, sampled without bias above."""
 
 import functools
 import math
@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp4gen.core.arrays import Floats, Ints, check_one_output
+from cp4gen.core.arrays import Floats, Ints
 from cp4gen.core.kernels.arcs import boundary_arcs
-from cp4gen.core.kernels.intervals import merge_intervals
 from cp4gen.core.kernels.overlap import POINTS, sample_union
 from cp4gen.core.parallel import map_cases
 from cp4gen.core.sets.limits import swept_within
@@ -34,8 +33,6 @@ class Pieces(NamedTuple):
 def precise_volume(pieces: Pieces, tolerance: float) -> Volumes:
     """Each case's volume, which depends on that case alone."""
     n, slots, d = pieces.centres.shape
-    if d == 1:
-        return Volumes(merged_intervals(pieces)[2], np.zeros(n))
     if d == 2:
         area = functools.partial(_area, pieces.limits)
         return Volumes(map_cases(area, pieces[:4], 2e-6 * slots * min(slots, 10))[0], np.zeros(n))
@@ -50,7 +47,7 @@ def precise_volume(pieces: Pieces, tolerance: float) -> Volumes:
 
 
 def rough_volume(pieces: Pieces, tolerance: float) -> Volumes:
-    """Volumes from as few points as leave their mean within `tolerance`. For two outputs or more."""
+    """Volumes from as few points as leave their mean within `tolerance`."""
     values, spread = _sample(pieces, np.ones(len(pieces.centres), dtype=np.int64), 0)
     total = values.sum()
     if not 0 < total < np.inf or np.linalg.norm(shares := spread / total) <= tolerance:
@@ -59,19 +56,6 @@ def rough_volume(pieces: Pieces, tolerance: float) -> Volumes:
     rounds = np.clip(np.ceil(shares * shares.sum() / tolerance**2), 1, _MOST_ROUNDS).astype(np.int64)
     more, _ = _sample(pieces, rounds - 1, 1)
     return Volumes((values + more * (rounds - 1)) / rounds, spread / np.sqrt(rounds))
-
-
-def merged_intervals(pieces: Pieces) -> tuple[Floats, Ints, Floats]:
-    """Disjoint intervals (n, K, 2), how many of them each case has, and their total length."""
-    check_one_output(pieces.centres.shape[2])
-    merged, counts, lengths = merge_intervals(
-        pieces.centres[:, :, 0], pieces.radii * pieces.factors[:, :, 0, 0]
-    )
-    if pieces.limits is not None:
-        used = np.arange(merged.shape[1]) < counts[:, None]
-        merged = np.clip(np.where(used[..., None], merged, 0), *pieces.limits[0])
-        lengths = np.cumsum(merged[..., 1] - merged[..., 0], axis=1)[:, -1]
-    return merged, counts, lengths
 
 
 def outline_arcs(centres: Floats, factors: Floats, radii: Floats) -> Floats:
@@ -100,9 +84,8 @@ def _area(limits: Floats | None, centres: Floats, factors: Floats, _: Floats, ra
 def _sample(pieces: Pieces, rounds: Ints, skip: int) -> tuple[Floats, Floats]:
     n, slots, d = pieces.centres.shape
     seconds = 5e-9 * d * d * slots * min(slots, 10) * rounds.sum() / max(n, 1)
-    (result,) = map_cases(
-        functools.partial(_sample_chunk, skip, pieces.limits), (*pieces[:4], rounds), seconds
-    )
+    sample = functools.partial(_sample_chunk, skip, pieces.limits)
+    (result,) = map_cases(sample, (*pieces[:4], rounds), seconds)
     unit_ball = math.pi ** (d / 2) / math.gamma(d / 2 + 1)
     return result[:, 0] * unit_ball, result[:, 1] * unit_ball
 

@@ -60,10 +60,8 @@ def as_ensembles(values: ArrayLike) -> Floats:
     # NaN fails the comparison too, so clean data is passed in two quick scans.
     if array.size and not -MAX_MAGNITUDE <= array.min() <= array.max() <= MAX_MAGNITUDE:
         _refuse_huge(array, "a member")
-        _refuse(
-            ~complete_members(array).any(axis=1),
-            "has no member with all its outputs. Remove the case or fill in a member",
-        )
+        memberless = ~complete_members(array).any(axis=1)
+        _refuse(memberless, "has no member with all its outputs. Remove the case or fill in a member")
     return array
 
 
@@ -92,10 +90,8 @@ def as_outcomes(values: ArrayLike, shape: tuple[int, ...], *, allow_missing: boo
     if array.size and not -MAX_MAGNITUDE <= array.min() <= array.max() <= MAX_MAGNITUDE:
         _refuse_huge(array, "an outcome")
         if not allow_missing:
-            _refuse(
-                np.isnan(array).any(axis=1),
-                "has no outcome (NaN). Keep the cases that have one with Forecasts.observed()",
-            )
+            unknown = np.isnan(array).any(axis=1)
+            _refuse(unknown, "has no outcome (NaN). Keep the cases that have one with Forecasts.observed()")
     return array
 
 
@@ -152,14 +148,12 @@ def for_each_output(values: tuple[_Item, ...], d: int, name: str) -> tuple[_Item
 
 
 def as_count(value: object, name: str, least: int = 1) -> int:
-    """A whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
 
 
 def as_share(value: object, name: str) -> float:
-    """A number strictly between 0 and 1."""
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise InputError(f"{name} must be a number between 0 and 1, such as 0.1, not {value!r}.")
     # Through its text, so that float32 0.1 is 0.1 and gives the same rank.
@@ -191,7 +185,6 @@ def as_columns(using: object) -> tuple[str, ...]:
 
 
 def as_positive(value: object, name: str) -> float:
-    """A finite number above 0."""
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
         raise InputError(f"{name} must be a positive number, not {value!r}.")
     return float(value)
@@ -217,10 +210,8 @@ def spaced(count: int, most: int) -> Ints:
 
 def _refuse_huge(array: Floats, what: str) -> None:
     huge = (array > MAX_MAGNITUDE) | (array < -MAX_MAGNITUDE)
-    _refuse(
-        huge.reshape(len(array), -1).any(axis=1),
-        f"has {what} that is infinite or beyond ±{MAX_MAGNITUDE:g}. Correct it or remove the case",
-    )
+    problem = f"has {what} that is infinite or beyond ±{MAX_MAGNITUDE:g}. Correct it or remove the case"
+    _refuse(huge.reshape(len(array), -1).any(axis=1), problem)
 
 
 def _refuse(bad: Any, problem: str) -> None:

@@ -1,16 +1,13 @@
 """Numbers such as −999 that stand for no value."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from cp4gen.core.arrays import Bools, Floats, spaced
 from cp4gen.core.errors import Choice, Message, question
 from cp4gen.core.words import counted
-
-if TYPE_CHECKING:
-    from cp4gen.core.forecasts import Forecasts
 
 _NINES = [round(10.0**digits - step, 2) for digits in range(2, 8) for step in (1, 0.1, 0.01)]
 # Runs of nines, the ends of 16-bit integers, and NetCDF's and CMIP's fill values.
@@ -96,20 +93,8 @@ def cleared(
     outcomes, more = (None, 0) if outcomes is None else blanked(outcomes, codes)
     cause = f"Read {counted(count + more, 'value')} equal to {_spelled([*missing, *found])} as missing."
     kept = {"It is a real value": [*map(_short, [*not_missing, *found])]}
-    return (
-        ensembles,
-        outcomes,
-        found,
-        [Message.of(cause, "Change that", "not_missing", kept) if found else cause],
-    )
-
-
-def without_codes(data: "Forecasts", not_missing: Sequence[float] = ()) -> "Forecasts":
-    """For cases that were put together after `read` or `Forecasts` looked for codes: look again."""
-    kept = [*not_missing, *data.reading.get("not_missing", [])]
-    ensembles, outcomes, found, said = cleared(data.ensembles, data.observations, [], kept)
-    changes = {"notes": [*data.notes, *said], "reading": noted(data.reading, found)}
-    return data._with(ensembles=ensembles, observations=outcomes, **changes) if found else data
+    note = Message.of(cause, "Change that", "not_missing", kept) if found else cause
+    return ensembles, outcomes, found, [note]
 
 
 def noted(reading: dict[str, Any], codes: Sequence[float]) -> dict[str, Any]:

@@ -68,18 +68,7 @@ def as_message(said: object) -> Message:
 class InputError(ValueError):
     """A refusal of a user's data or settings, or a question about them.
 
-    The message names the cause and the remedy.
-
-    Attributes
-    ----------
-    cause : str
-        What is wrong or unclear, without Python's wording.
-    keyword : str
-        The keyword that settles it, or "".
-    choices : tuple
-        The readings on offer. Each has a `label`, and the `keywords` to pass.
-    file : str
-        The name of the file at fault, or "".
+    The message names the cause and the remedy. `file` is the name of the file at fault, or "".
 
     Examples
     --------

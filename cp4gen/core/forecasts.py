@@ -333,7 +333,7 @@ class Forecasts:
         groups: str | None = None,
         gap: int | None = None,
     ) -> tuple["Forecasts", ...]:
-        """Divide the cases into parts.
+        """Divide the cases into a part for each share.
 
         A label that names the parts, such as train, calibration and test, is obeyed. Otherwise, unless you
         give `order` or `groups`, declared groups stay whole, dated cases go forward in time, and any others
@@ -353,11 +353,6 @@ class Forecasts:
         gap : int, optional
             With an `order`, no time is in two parts, and this many are left out before each cut. By default
             as many as the `lead` spans.
-
-        Returns
-        -------
-        tuple of Forecasts
-            One for each share.
         """
         parts = split_cases(self, shares, splitting_of(self, seed, order, groups, gap))
         return tuple(self[cases] for cases in parts)

@@ -10,7 +10,7 @@ from attrs.validators import ge, instance_of
 from numpy.typing import ArrayLike
 
 from cp4gen.core.arrays import complete_members, member_counts
-from cp4gen.core.codes import without_codes
+from cp4gen.core.codes import cleared, noted
 from cp4gen.core.errors import InputError, question
 from cp4gen.core.forecasts import Forecasts, has_outcome
 from cp4gen.core.new_cases import as_new_cases, check_made_alike
@@ -70,7 +70,7 @@ class Schema:
             if part is not None and (coded := np.isin(part, codes or ())).any()
         }
         data = data._with(**changes) if changes else data
-        return data if isinstance(cases, Forecasts) else without_codes(data, told.get("not_missing", ()))
+        return data if isinstance(cases, Forecasts) else _without_codes(data, told.get("not_missing", ()))
 
     def in_own_outputs(self, data: Forecasts) -> Forecasts:
         """The calibration's outputs are taken by name, and in its order."""
@@ -124,6 +124,13 @@ class Schema:
                 f"The calibration is for {counted(self.dimensions, 'output')}{names}, but the data has {d}. "
                 "Use data with the same outputs, or calibrate again."
             )
+
+
+def _without_codes(data: Forecasts, not_missing: Sequence[float]) -> Forecasts:
+    """An array may hold codes that the calibration never met."""
+    ensembles, outcomes, found, said = cleared(data.ensembles, data.observations, [], not_missing)
+    changes = {"notes": [*data.notes, *said], "reading": noted(data.reading, found)}
+    return data._with(ensembles=ensembles, observations=outcomes, **changes) if found else data
 
 
 def _range(counts: np.ndarray) -> tuple[int, int] | None:

@@ -2,22 +2,22 @@
 
 from cp4gen.core.errors import InputError
 from cp4gen.core.fitters import FITTERS
-from cp4gen.core.methods.bias import BiasCorrected, correct_bias
-from cp4gen.core.methods.bounded import Bounded
-from cp4gen.core.methods.box import Box
-from cp4gen.core.methods.c_pcp import CPCP
-from cp4gen.core.methods.cp2_pcp import CP2PCP
-from cp4gen.core.methods.cp4gen import CP4Gen
-from cp4gen.core.methods.dr_cp import DRCP
-from cp4gen.core.methods.even import Even
-from cp4gen.core.methods.from_score import FromScore
-from cp4gen.core.methods.hd_pcp import HDPCP
-from cp4gen.core.methods.mahalanobis import Mahalanobis
-from cp4gen.core.methods.orca import ORCA
-from cp4gen.core.methods.pcp import PCP
+from cp4gen.core.methods.bias import BiasCorrected as BiasCorrected
+from cp4gen.core.methods.bias import correct_bias as correct_bias
+from cp4gen.core.methods.bounded import Bounded as Bounded
+from cp4gen.core.methods.box import Box as Box
+from cp4gen.core.methods.c_pcp import CPCP as CPCP
+from cp4gen.core.methods.cp2_pcp import CP2PCP as CP2PCP
+from cp4gen.core.methods.cp4gen import CP4Gen as CP4Gen
+from cp4gen.core.methods.dr_cp import DRCP as DRCP
+from cp4gen.core.methods.even import Even as Even
+from cp4gen.core.methods.from_score import FromScore as FromScore
+from cp4gen.core.methods.hd_pcp import HDPCP as HDPCP
+from cp4gen.core.methods.mahalanobis import Mahalanobis as Mahalanobis
+from cp4gen.core.methods.orca import ORCA as ORCA
+from cp4gen.core.methods.pcp import PCP as PCP
 from cp4gen.core.methods.spec import MethodSpec
-from cp4gen.core.methods.transformed import Transformed
-from cp4gen.core.methods.tuned import Tuned
+from cp4gen.core.methods.transformed import Transformed as Transformed
 
 # Recipes, menus and the contract tests read this, and `cp4gen --with` adds to it. The titles are values in
 # links. The colours are after Okabe and Ito.
@@ -40,24 +40,3 @@ def spec_of(method: object) -> MethodSpec:
     if method not in METHODS:
         raise InputError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
     return METHODS[method]
-
-
-__all__ = [
-    "CP2PCP",
-    "CPCP",
-    "DRCP",
-    "HDPCP",
-    "METHODS",
-    "ORCA",
-    "PCP",
-    "BiasCorrected",
-    "Bounded",
-    "Box",
-    "CP4Gen",
-    "Even",
-    "FromScore",
-    "Mahalanobis",
-    "Transformed",
-    "Tuned",
-    "correct_bias",
-]

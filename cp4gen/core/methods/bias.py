@@ -72,16 +72,10 @@ class Correction(NamedTuple):
 @saved_as("bias-corrected")
 @attrs.frozen
 class BiasCorrected:
-    """A method applied to shifted members: what `correct_bias` returns.
+    """A `method` applied to shifted members: what `correct_bias` returns.
 
-    Attributes
-    ----------
-    method : Method
-        The method that is wrapped.
-    bias : object
-        Learned on the tuning split. Its `shifts(means)` gives each case's shift from its members' mean.
-    seen : tuple of int
-        One-way fingerprints of some tuning cases, by which calibration refuses the same cases.
+    `bias.shifts(means)` gives each case's shift from its members' mean. `seen` holds one-way fingerprints
+    of some tuning cases, by which calibration refuses the same cases.
 
     Examples
     --------
@@ -102,21 +96,15 @@ class BiasCorrected:
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
         """Shift each case's members, and fit the wrapped method to them."""
         members = ensembles_in(ensembles)
-        return fit_cases(
-            self.method, ensembles, members + self.bias.shifts(members_of(members).means)[:, None]
-        )
+        shifts = self.bias.shifts(members_of(members).means)
+        return fit_cases(self.method, ensembles, members + shifts[:, None])
 
 
 def correct_bias(method: Method, tuning: Forecasts) -> BiasCorrected:
     """The method with the bias that the tuning cases show.
 
     Each case's members are shifted by an affine function of their mean, or by as much of one as helps.
-
-    Parameters
-    ----------
-    method : Method
-    tuning : Forecasts
-        Cases without an outcome are left out. Never give it the calibration cases.
+    Tuning cases without an outcome are left out. Never give it the calibration cases.
 
     Examples
     --------

@@ -14,7 +14,7 @@ from cp4gen.core.kernels.borrowing import nearest_cases, pool, pooled_mixture, s
 from cp4gen.core.kernels.clustering import lloyd, seed_centres
 from cp4gen.core.kernels.sorting import sort_members
 from cp4gen.core.methods.learned import check_outputs
-from cp4gen.core.methods.members import Members, with_means
+from cp4gen.core.methods.members import Members, members_of, with_means
 from cp4gen.core.parallel import map_cases
 from cp4gen.core.saving import saved_as
 from cp4gen.core.sets import Ellipsoids
@@ -126,12 +126,10 @@ class Borrowing:
 
     def lent(self, ensembles: Floats) -> Floats:
         """(n, cases × m, d): the members that each case borrows."""
-        values, _, counts = sort_members(ensembles)
-        members = with_means(values, counts)
+        members = members_of(ensembles)
         chosen = self.library.members[self.library.nearest(members, self.cases)]
-        return np.asarray(
-            chosen.reshape(len(chosen), -1, chosen.shape[3]) + self.library.origins(members)[:, None]
-        )
+        offsets = chosen.reshape(len(chosen), -1, chosen.shape[3])
+        return np.asarray(offsets + self.library.origins(members)[:, None])
 
     def fit(self, ensembles: Floats, k: int, units: Floats, chosen: Ints | None = None) -> Pooled:
         """`chosen` (n, cases) are the analogues, where the search for them has been made already."""
@@ -149,8 +147,6 @@ class Borrowing:
         pooled, totals = pool(values, counts, self.library.origins(members), self.library.members, chosen)
         labelled = np.minimum(totals, counts + _STARTERS)
         points, seeds = seed_centres(pooled[:, : ensembles.shape[1] + _STARTERS], labelled, units[None], k)
-        labels, steps = (
-            lloyd(points, labelled, seeds, k),
-            min(max(_STEPS // k, 1), _MOST_STEPS if k > 1 else 1),
-        )
+        labels = lloyd(points, labelled, seeds, k)
+        steps = min(max(_STEPS // k, 1), _MOST_STEPS if k > 1 else 1)
         return pooled_mixture(pooled, totals, counts, origin, labels, labelled, units, k, steps)

@@ -77,9 +77,8 @@ def _as_limit(limit: Limit, open_end: float) -> tuple[float, ...]:
 
 def limits_of(lower: tuple[float, ...], upper: tuple[float, ...], d: int) -> Floats | None:
     """(d, 2), or None where every side is open."""
-    limits = np.column_stack(
-        [for_each_output(lower, d, "lower limit"), for_each_output(upper, d, "upper limit")]
-    )
+    lower, upper = for_each_output(lower, d, "lower limit"), for_each_output(upper, d, "upper limit")
+    limits = np.column_stack([lower, upper])
     for low, high in limits[limits[:, 0] >= limits[:, 1]]:
         raise InputError(f"A lower limit must be below its upper limit, but {low:g} is not below {high:g}.")
     return frozen(limits) if np.isfinite(limits).any() else None

@@ -16,13 +16,8 @@ from cp4gen.core.sets.boxes import Boxes
 class Box(Levelled):
     """The score is how far the worst output lies outside the members' central interval.
 
-    Parameters
-    ----------
-    level : float, optional
-        The share of the members that each output's central interval spans.
-        By default 0.9, or 1 − alpha in a comparison.
-    scale : array of shape (d,), optional
-        One unit for each output, in which a box is widened or narrowed. By default the data's own.
+    That interval spans the share `level` of the members: by default 0.9, or 1 − alpha in a comparison.
+    A box is widened or narrowed in units of the `scale`, which is as for `PCP`.
 
     Examples
     --------

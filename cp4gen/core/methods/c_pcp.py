@@ -24,12 +24,7 @@ class CPCP:
     The published score is a step function, so with few members it often gives the whole space. This one
     agrees with it at the steps, is linear between them, and goes on rising past the last.
 
-    It needs 2 members a case.
-
-    Parameters
-    ----------
-    scale : sequence of float, optional
-        One unit for each output, in which distances are measured.
+    It needs 2 members a case. `scale` is as for `PCP`.
 
     Examples
     --------

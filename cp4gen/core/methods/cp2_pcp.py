@@ -23,14 +23,9 @@ from cp4gen.core.sets.ellipsoids import DISTANCE, Ellipsoids
 class CP2PCP(Levelled):
     """Alternate sorted members are centres, and the score is the distance to the nearest of them over τ.
 
-    Parameters
-    ----------
-    level : float, optional
-        τ is this quantile of that distance over the other members, and at least 0.001, the root of
-        CP4Gen's published nugget.
-        By default 0.9, or 1 − alpha in a comparison.
-    scale : array of shape (d,), optional
-        One unit for each output, in which distance is measured. By default the data's own.
+    τ is the `level` quantile of that distance over the other members, and at least 0.001, the root of
+    CP4Gen's published nugget. `level` is by default 0.9, or 1 − alpha in a comparison.
+    `scale` is as for `PCP`.
 
     Examples
     --------

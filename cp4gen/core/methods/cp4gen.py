@@ -7,15 +7,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen.core.arrays import (
-    Floats,
-    Scale,
-    as_ensembles,
-    as_k,
-    as_nugget,
-    as_scale,
-    units_of,
-)
+from cp4gen.core.arrays import Floats, Scale, as_ensembles, as_k, as_nugget, as_scale, units_of
 from cp4gen.core.fitters import as_fitter, fitter_of
 from cp4gen.core.fitters.estimator import Estimator
 from cp4gen.core.fitters.seeding import Mixtures, Seeded, seed
@@ -87,9 +79,8 @@ class Series:
 
     def fit(self, k: int, nugget: float | None = None) -> Ellipsoids:
         method = attrs.evolve(self._method, k=k, nugget=nugget or self._method.nugget)
-        return _gaussians(
-            map_cases(partial(_fit, method), self._seeded, _seconds(method, self._seeded.members))
-        )
+        seconds = _seconds(method, self._seeded.members)
+        return _gaussians(map_cases(partial(_fit, method), self._seeded, seconds))
 
 
 def _seconds(method: CP4Gen, ensembles: Floats) -> float:

@@ -9,10 +9,8 @@ from numpy.typing import ArrayLike
 from cp4gen.core.arrays import Floats, as_columns
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts
-from cp4gen.core.methods.from_score import inputs_of
+from cp4gen.core.methods.from_score import FromScore
 from cp4gen.core.sets import NestedSets
-from cp4gen.core.sets.fitting import ensembles_in
-from cp4gen.core.sets.level_sets import ScoreFunctions
 from cp4gen.core.sets.transforms import TRANSFORMS, Transforms, to_data
 
 
@@ -48,24 +46,19 @@ class DRCP:
     log_density: Callable[[np.ndarray, Floats], ArrayLike]
     using: tuple[str, ...] = attrs.field(converter=as_columns)
     transforms: Transforms = ()
+    name = "DR-CP"
 
     def __attrs_post_init__(self) -> None:
         if not callable(self.log_density) or not self.using:
             raise InputError("DR-CP needs a function log_density(inputs, points), and the inputs' columns.")
 
-    name = "DR-CP"
-
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
         """Bind the density to each case's inputs. The cases must be a `Forecasts` with those columns."""
-        inputs = inputs_of(ensembles, self.using, self.name)
-        return ScoreFunctions(self._score, self.name, ensembles_in(ensembles).copy(), inputs)
+        return FromScore(self._score, self.name, self.using).fit(ensembles)
 
     def _score(self, _: Floats, points: Floats, inputs: np.ndarray) -> Floats:
         plain = to_data(points, self.transforms)
         with np.errstate(all="ignore"):
-            stretch = sum(
-                TRANSFORMS[name].log_slope(z)
-                for name, z in zip(self.transforms, points.T, strict=False)
-                if name
-            )
+            outputs = zip(self.transforms, points.T, strict=False)
+            stretch = sum(TRANSFORMS[name].log_slope(z) for name, z in outputs if name)
             return np.asarray(-np.asarray(self.log_density(inputs, plain)) - stretch)

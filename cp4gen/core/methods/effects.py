@@ -79,9 +79,8 @@ class Effects:
                 f"The method was tuned using {names}, and bare arrays have no columns. "
                 "Give it Forecasts with those labels or features, or tune without them."
             )
-        if missing := [
-            name for name in self.using if name not in cases.labels and name not in cases.features
-        ]:
+        known = {*cases.labels, *cases.features}
+        if missing := [name for name in self.using if name not in known]:
             raise InputError(
                 f"The method was tuned using {names}, but these cases have no column named "
                 f"{' or '.join(missing)}. Add it, or tune without it."

@@ -38,9 +38,8 @@ class Even:
     that share of them. Each member is scored by a fit that left it out, with every tenth of the others.
 
     The guarantee is unchanged, and is still an average over cases. Coverage is even only as far as the
-    members' spread follows the errors, and the mean volume may rise or fall.
-
-    Its sets have the wrapped method's pieces.
+    members' spread follows the errors, and the mean volume may rise or fall. Its sets have the wrapped
+    method's pieces.
 
     Parameters
     ----------
@@ -87,7 +86,8 @@ class Even:
         places = np.arange(members.shape[1])
         real, scores = places < counts[:, None], np.empty(members.shape[:2])
         points = members + self.method.shifts(cases)[:, None] if isinstance(self.method, Tuned) else members
-        if _mostly_borrowed(self.method):
+        # Among so many borrowed members, one has too little say in the fit to be worth ten more fits.
+        if isinstance(self.method, Tuned) and self.method.borrowing and self.method.borrowing.cases > 5:
             scores = whole.score_grid(points)
         else:
             for fold in range(min(FOLDS, len(places))):
@@ -98,11 +98,6 @@ class Even:
         finite = real & np.isfinite(scores)
         scores[~finite], scores[~finite.any(axis=1), 0] = np.inf, 0
         return quantile(scores[:, :, None], np.maximum(finite.sum(axis=1), 1), self.level)[:, 0]
-
-
-def _mostly_borrowed(method: Method) -> bool:
-    """Whether a member has so little say in its case's fit that leaving it out is not worth ten more fits."""
-    return isinstance(method, Tuned) and method.borrowing is not None and method.borrowing.cases > 5
 
 
 def _raised(thresholds: Floats, levels: Floats) -> Floats:

@@ -58,14 +58,12 @@ class FromScore:
 
     def fit(self, ensembles: Forecasts | ArrayLike) -> NestedSets:
         """Bind the score to each case's members."""
-        inputs = inputs_of(ensembles, self.using, self.name)
+        inputs = None
+        if self.using:
+            if not isinstance(ensembles, Forecasts):
+                raise InputError(
+                    f"{self.name} reads {', '.join(self.using)}. "
+                    "Give the cases as Forecasts with those columns."
+                )
+            inputs = np.column_stack([ensembles.column(name).to_numpy() for name in self.using])
         return ScoreFunctions(self.score, self.name, ensembles_in(ensembles).copy(), inputs)
-
-
-def inputs_of(cases: Forecasts | ArrayLike, using: tuple[str, ...], name: str) -> np.ndarray | None:
-    """(n, p): the cases' values of these columns."""
-    if not using:
-        return None
-    if not isinstance(cases, Forecasts):
-        raise InputError(f"{name} reads {', '.join(using)}. Give the cases as Forecasts with those columns.")
-    return np.column_stack([cases.column(column).to_numpy() for column in using])

@@ -23,15 +23,8 @@ class HDPCP(Levelled):
     """The score is the distance to the nearest of the densest members.
 
     The original ranks members by the model's density. An ensemble has none, so they are ranked by their
-    mean distance to the 4 nearest members.
-
-    Parameters
-    ----------
-    level : float, optional
-        The share of the members that are kept.
-        By default 0.9, or 1 − alpha in a comparison.
-    scale : array of shape (d,), optional
-        One unit for each output, in which distance is measured. By default the data's own.
+    mean distance to the 4 nearest members. The share `level` of them is kept: by default 0.9, or 1 − alpha
+    in a comparison. `scale` is as for `PCP`.
 
     Examples
     --------

@@ -15,12 +15,8 @@ from cp4gen.core.sets.ellipsoids import DISTANCE, Ellipsoids
 class Mahalanobis:
     """One ellipsoid: the score is the distance under the members' mean and covariance.
 
-    Unlike CP4Gen at K = 1 it has no log-determinant, so every case gets the same radius.
-
-    Parameters
-    ----------
-    scale : array of shape (d,), optional
-        One unit for each output. Only the nugget, CP4Gen's published one, is measured in it.
+    Unlike CP4Gen at K = 1 it has no log-determinant, so every case gets the same radius. `scale` is as for
+    `PCP`, but only the nugget, CP4Gen's published one, is measured in it.
 
     Examples
     --------

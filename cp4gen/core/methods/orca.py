@@ -55,6 +55,7 @@ def ORCA(tuning: Forecasts, alpha: float = 0.1, scale: ArrayLike | None = None) 
 
     Members are ranked by their mean distance to the 4 nearest others. The radii are chosen greedily to cover
     1 − alpha of the tuning cases with the least total volume of balls, so sparse ranks often get none.
+    The method that is returned has them as `radii`, from the densest member's on.
 
     Parameters
     ----------
@@ -62,13 +63,8 @@ def ORCA(tuning: Forecasts, alpha: float = 0.1, scale: ArrayLike | None = None) 
         Cases that play no part in the calibration. Up to 1,000 of those with an outcome are used.
     alpha : float
         The miss rate for which the radii are chosen. The method can be calibrated at any other.
-    scale : array of shape (d,), optional
-        One unit for each output, in which distance is measured. By default the data's own.
-
-    Returns
-    -------
-    Method
-        With the `radii`, from the densest member's on.
+    scale
+        As for `PCP`.
 
     Examples
     --------
@@ -86,9 +82,8 @@ def ORCA(tuning: Forecasts, alpha: float = 0.1, scale: ArrayLike | None = None) 
     # An outcome that equals a member still needs a ball there.
     distances = np.maximum(np.linalg.norm(errors / units, axis=2), 1e-6 * (cases.scale() / units).min())
     needed = min(n, math.ceil((n + 1) * (1 - alpha)))
-    return RankedBalls(
-        tuples(_pruned(_grown(distances, needed, d), distances, needed)), scale, sample_of(known)
-    )
+    radii = _pruned(_grown(distances, needed, d), distances, needed)
+    return RankedBalls(tuples(radii), scale, sample_of(known))
 
 
 def _ranked(ensembles: Floats, units: Floats, ranks: int) -> Floats:

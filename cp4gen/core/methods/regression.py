@@ -106,12 +106,8 @@ class Regression:
         coefficients = np.zeros(self.design.shape[1])
         coefficients[columns] = own
         leverage = 1 - (1 - np.einsum("ij,ji->i", used[:n], solver)) * (1 - leverages).prod(axis=0)
-        return (
-            coefficients,
-            found | dict(zip(dense, parts, strict=False)),
-            used @ solved + effects.sum(axis=0),
-            leverage,
-        )
+        found.update(zip(dense, parts, strict=False))
+        return coefficients, found, used @ solved + effects.sum(axis=0), leverage
 
 
 def _shrunk_means(groups: np.ndarray, values: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from cp4gen.core.forecasts import Forecasts
 from cp4gen.core.methods.bounded import Bounded, Limit, as_lower, as_upper, limits_of
 from cp4gen.core.methods.transformed import Transformed, as_transforms, transformed, transforms_of
 from cp4gen.core.sets import Method, NestedSets
-from cp4gen.core.sets.limits import tightest
+from cp4gen.core.sets.limits import everything, tightest
 from cp4gen.core.sets.transforms import TransformedFit, Transforms, to_working
 
 
@@ -49,7 +50,7 @@ class Space:
     def working_limits(self) -> Floats | None:
         limits = self.limits
         if "sqrt" in self.transforms:
-            limits = tightest(limits, np.tile([-np.inf, np.inf], (len(self.lower), 1)))
+            limits = tightest(limits, everything(len(self.lower)))
         return None if limits is None else to_working(limits, self.transforms, 0)
 
     def wrap(self, method: Method) -> Method:
@@ -66,22 +67,19 @@ class Space:
         outcomes, working = data.observations, data
         # The transforms speak first: they imply a limit of 0, which the user never set.
         if any(self.transforms):
+            convert = partial(transformed, names=self.transforms, outputs=data.outputs)
             working = data._with(
                 reading={name: value for name, value in data.reading.items() if name != "log_scale"},
-                ensembles=transformed(data.ensembles, self.transforms, data.outputs),
-                observations=None
-                if outcomes is None
-                else transformed(outcomes, self.transforms, data.outputs),
+                ensembles=convert(data.ensembles),
+                observations=None if outcomes is None else convert(outcomes),
             )
         if outcomes is not None and (limits := self.limits) is not None:
             for case, j in np.argwhere((outcomes < limits[:, 0]) | (outcomes > limits[:, 1])):
-                side, limit = (
-                    ("lower", limits[j, 0]) if outcomes[case, j] < limits[j, 0] else ("upper", limits[j, 1])
-                )
+                side = int(outcomes[case, j] > limits[j, 1])
                 raise InputError(
-                    f"The outcome of {data.outputs[j]} is {outcomes[case, j]:g} in case "
-                    f"{case + 1:,}, beyond its "
-                    f"{side} limit of {limit:g}. Correct that limit, or mark the value as missing."
+                    f"The outcome of {data.outputs[j]} is {outcomes[case, j]:g} in case {case + 1:,}, "
+                    f"beyond its {('lower', 'upper')[side]} limit of {limits[j, side]:g}. "
+                    "Correct that limit, or mark the value as missing."
                 )
         return working
 

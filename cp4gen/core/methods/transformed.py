@@ -64,13 +64,10 @@ class Transformed:
         """Fit the wrapped method to the transformed members. Give them in the data's units."""
         members = ensembles_in(ensembles)
         names = for_each_output(self.transform, members.shape[2], "transform")
-        # A density is not the same in other units, so the method that holds one must be told.
-        told = (
-            with_core(self.method, transforms=names)
-            if isinstance(core_of(self.method), DRCP)
-            else self.method
-        )
-        nested = fit_cases(told, ensembles, transformed(members, names))
+        method = self.method
+        if isinstance(core_of(method), DRCP):  # a density is not the same in other units
+            method = with_core(method, transforms=names)
+        nested = fit_cases(method, ensembles, transformed(members, names))
         return TransformedFit.of(nested, names) if any(names) else nested
 
 

@@ -112,9 +112,9 @@ class EllipsoidUnions(PredictionSets):
     Examples
     --------
     >>> from cp4gen import PCP
-    >>> sets = PCP().fit([[[0, 0], [5, 5]]]).at(1)
-    >>> sets.radii, sets.volume().round(2)
-    (array([[1., 1.]]), array([6.28]))
+    >>> sets = PCP().fit([[[0, 0], [1, 0], [5, 5]]]).at(1)
+    >>> sets.radii, sets.complexity(), sets.regions()
+    (array([[1., 1., 1.]]), array([3]), array([2]))
     """
 
     nested: Ellipsoids
@@ -153,13 +153,6 @@ class EllipsoidUnions(PredictionSets):
 
         A piece that lies wholly beyond the limits does not count. The others are joined wherever they meet,
         so with several outputs, two that meet only beyond the limits still count as one part.
-
-        Examples
-        --------
-        >>> from cp4gen import PCP
-        >>> sets = PCP().fit([[[0, 0], [1, 0], [5, 5]]]).at(1)
-        >>> sets.complexity(), sets.regions()
-        (array([3]), array([2]))
         """
         _, slots, d = self.centres.shape
         if d == 1:

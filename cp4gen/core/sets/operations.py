@@ -14,8 +14,9 @@ from cp4gen.core.sets.boxes import Boxes, BoxSets
 from cp4gen.core.sets.ellipsoids import DISTANCE, Ellipsoids, EllipsoidUnions, triangular
 from cp4gen.core.sets.level_sets import LevelSets, ScoreFunctions
 from cp4gen.core.sets.limits import MOST_EXACT_OUTPUTS
+from cp4gen.core.sets.protocols import NestedSets
 from cp4gen.core.sets.solids import Pieces, Searched
-from cp4gen.core.sets.transforms import TransformedFit, TransformedSets, to_data
+from cp4gen.core.sets.transforms import TransformedFit, TransformedSets, in_working_units, to_data, to_working
 
 
 class Operations:
@@ -80,9 +81,9 @@ class Operations:
             return nearest(self.sets.centres, self.sets.nested.factors, self.sets.radii, cases, points)
         if self.working.dimensions == 1:
             rows = self.sets.intervals()
-            gaps = (to_box(rows[case][:, None], y) for case, y in zip(cases, points, strict=True))
+            gaps = (_to_box(rows[case][:, None], y) for case, y in zip(cases, points, strict=True))
             return np.array([each.min(initial=np.inf) for each in gaps])
-        found = to_box(self.bounds[cases], points)
+        found = _to_box(self.bounds[cases], points)
         if len(hard := np.flatnonzero(~self.filled[cases])):
             found[hard] = np.maximum(self.solid.distance(cases[hard], points[hard]), 0)
         return found
@@ -141,7 +142,17 @@ class Operations:
         return shapely.MultiPolygon([each for each in shapely.get_parts(parts) if each.area > 0])
 
 
-def to_box(bounds: Floats, points: Floats) -> Floats:
+def capped_distance(nested: NestedSets, threshold: float, outcomes: Floats, units: Floats) -> Floats:
+    """In `units` of the working units, and 1 at most. Ellipsoids count as whole, and other sets as boxes."""
+    nested, transforms = in_working_units(nested, len(units))
+    sets, y = nested.at(threshold), to_working(outcomes, transforms) / units
+    if not isinstance(sets, EllipsoidUnions):
+        return np.minimum(_to_box(sets.bounds() / units[:, None], y), 1)
+    pieces = sets.centres / units, sets.nested.factors / units[:, None], sets.radii
+    return np.minimum(nearest(*pieces, np.arange(len(y)), y), 1)
+
+
+def _to_box(bounds: Floats, points: Floats) -> Floats:
     """From points (…, d) to boxes (…, d, 2); inf to an empty one."""
     gaps = np.maximum(np.maximum(bounds[..., 0] - points, points - bounds[..., 1]), 0)
     return np.asarray(np.fmin(np.linalg.norm(gaps, axis=-1), np.inf))

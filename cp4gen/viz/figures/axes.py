@@ -1,11 +1,10 @@
-"""Axes: side by side, on a log scale, or in the data's units over a set drawn in working units.
+"""Axes: on a log scale, or in the data's units over a set drawn in working units.
 
 A few huge values must not flatten a chart, so an axis can stop short of them and say so.
 """
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,17 +12,17 @@ from cp4gen.core.arrays import Floats
 from cp4gen.core.geometry.pictures import Picture
 from cp4gen.core.sets.transforms import TRANSFORMS, to_data, to_working
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.theme import Trace
+from cp4gen.viz.figures.marks import spanning
+from cp4gen.viz.figures.theme import Part, Trace
 
 _TICKS, _GAP = 7, 8
-_LIMIT = {"type": "line", "layer": "below", "line": {"color": theme.MUTED, "width": 1.2, "dash": "dot"}}
 # The ticks in each power of ten, for an axis whose ends differ by less than a ratio.
 _LOG_STEPS = (5, (1, 1.5, 2, 3, 5, 7)), (60, (1, 2, 5)), (600, (1, 3)), (math.inf, (1,))
 
 
-def output_axis(name: str, transform: str | None, ends: Floats) -> dict[str, Any]:
+def output_axis(name: str, transform: str | None, ends: Floats) -> Part:
     """An axis that spans `ends`, in working units."""
-    axis: dict[str, Any] = {"title": {"text": theme.escaped(name)}, "range": ends.tolist()}
+    axis: Part = {"title": {"text": theme.escaped(name)}, "range": ends.tolist()}
     if transform is None:
         return axis
     axis["title"]["text"] += f", {TRANSFORMS[transform].word} axis"
@@ -43,17 +42,13 @@ def hover(points: Floats, transforms: Sequence[str | None], letters: str) -> Tra
     return {"hovertext": texts, "hovertemplate": "%{hovertext}"}
 
 
-def limit_lines(picture: Picture, letters: str, axes: str) -> list[dict[str, Any]]:
+def limit_lines(picture: Picture, letters: str) -> list[Part]:
     """A dotted line at each limit of the outputs that lie along the axes `letters`."""
-    lines = []
-    for letter, limits in zip(letters, [] if picture.limits is None else picture.limits, strict=False):
-        other = "y" if letter == "x" else "x"
-        across = {f"{other}ref": f"{other}{axes} domain", f"{other}0": 0, f"{other}1": 1}
-        lines += [
-            _LIMIT | across | {f"{letter}ref": letter + axes, f"{letter}0": limit, f"{letter}1": limit}
-            for limit in limits[np.isfinite(limits)].tolist()
-        ]
-    return lines
+    return [
+        spanning(letter, limit, theme.MUTED, 1.2, dash="dot")
+        for letter, limits in zip(letters, [] if picture.limits is None else picture.limits, strict=False)
+        for limit in limits[np.isfinite(limits)].tolist()
+    ]
 
 
 def _roundest(low: float, high: float) -> float:
@@ -79,10 +74,10 @@ def ceiling_of(values: Floats) -> float:
     return np.inf
 
 
-def flags(ks: Floats, values: Floats, colour: str, places: Floats, axes: str) -> list[dict[str, Any]]:
-    """Notes at the top of the chart with this suffix, at `places` along its x axis. The highest has words."""
+def flags(ks: Floats, values: Floats, colour: str, places: Floats) -> list[Part]:
+    """Notes at the top of a chart, at `places` along its x axis. The highest has words."""
     return [
-        {"name": "outlier", "xref": f"x{axes}", "yref": f"y{axes} domain", "x": float(place), "y": 1}
+        {"name": "outlier", "xref": "x", "yref": "y domain", "x": float(place), "y": 1}
         | {"yanchor": "top", "font": {"size": 11, "color": colour}, "text": "▲"}
         | ({"text": f"▲<br>{theme.number(value)}<br>K = {k:g}"} if value == values.max() else {})
         | {"bgcolor": theme.PAPER, "hovertext": f"K = {k:g}: {theme.number(value)}"}
@@ -90,7 +85,7 @@ def flags(ks: Floats, values: Floats, colour: str, places: Floats, axes: str) ->
     ]
 
 
-def log_ticks(low: float, high: float) -> dict[str, Any]:
+def log_ticks(low: float, high: float) -> Part:
     """A few round ticks for a log axis, written as the other numbers are."""
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     steps = next(steps for ratio, steps in _LOG_STEPS if high < ratio * low)
@@ -99,7 +94,7 @@ def log_ticks(low: float, high: float) -> dict[str, Any]:
     return {"tickvals": ticks, "ticktext": texts}
 
 
-def log_axis(low: float, high: float) -> dict[str, Any]:
+def log_axis(low: float, high: float) -> Part:
     return {"type": "log", "range": np.log10([low, high]).tolist()} | log_ticks(low, high)
 
 
@@ -114,16 +109,6 @@ def padded(values: Floats, share: float, otherwise: Floats | None = None) -> Flo
     if known.size and np.ptp(known):
         return widened(np.array([known.min(), known.max()]), share)
     return known[:1].sum() + np.array([-1.0, 1.0]) if otherwise is None else otherwise
-
-
-def suffix(index: int) -> str:
-    """Plotly's axes are x, x2, x3…"""
-    return str(index + 1) if index else ""
-
-
-def domain(index: int, count: int, gap: float = 0.035) -> list[float]:
-    width = (1 - gap * (count - 1)) / count
-    return [index * (width + gap), min(1.0, index * (width + gap) + width)]
 
 
 def round_below(most: float) -> float:

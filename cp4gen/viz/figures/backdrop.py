@@ -3,7 +3,6 @@
 import base64
 import io
 import math
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -12,8 +11,7 @@ from cp4gen.core.arrays import Floats
 from cp4gen.core.geometry.earth import borough_centres, km_a_degree, shores_within
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.axes import round_below
-
-Part = dict[str, Any]
+from cp4gen.viz.figures.theme import Part
 
 # The browser widens the view to fill its panel, so the backdrop covers this many views across and up.
 _LAND_COVER, _STIPPLE_COVER = np.array([3.6, 2.4]), np.array([2.6, 1.5])
@@ -29,7 +27,7 @@ def degree_units(view: Floats) -> Floats:
 
 
 def backdrop(view: Floats, crowd: Floats | None) -> dict[str, list[Part]]:
-    """One panel's traces, shapes, images and annotations, without their axes."""
+    """One panel's traces, shapes, images and annotations."""
     units = degree_units(view)
     side = units * (np.ptp(view, axis=1) / units).max()  # of the square that holds the view
     box = _around(view, side * _LAND_COVER)

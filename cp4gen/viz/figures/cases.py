@@ -84,7 +84,6 @@ def draw_cases(spread: Spread, order: Ints, covered: Bools, wanted: Bools, case:
         [trace | {"showlegend": False} for trace in behind.pop("data", [])] + traces,
         xaxis=spread.axes[0],
         yaxis=spread.axes[1],
-        hovermode="closest",
         showlegend=True,
         legend=STILL,
         **behind,

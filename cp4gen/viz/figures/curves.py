@@ -5,23 +5,21 @@ that it shows, and `current` marks the dot at K. Shapes named "k", "target" and 
 does the percentage in the annotation named "target".
 """
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.axes import ceiling_of, flags, log_axis, log_ticks, suffix, widened
-from cp4gen.viz.figures.marks import DASH, LEGEND_BELOW, STILL, dots, heading, line, on, upright
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.axes import ceiling_of, flags, log_axis, log_ticks, widened
+from cp4gen.viz.figures.marks import DASH, LEGEND_BELOW, STILL, Chart, dots, heading, in_a_row, line, spanning
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 Row = Mapping[str, float]
-_DOMAINS = [0, 0.29], [0.355, 0.645], [0.71, 1]
 _SQUARE = {"size": 12, "symbol": "square", "line": {"width": 1.5, "color": theme.PAPER}}
-_DOTTED = {"volume": ["median_volume"], "complexity": ["regions"]}
-_FORMATS = {"coverage": ".1%"}
-_PANELS = ("complexity", "pieces", [0, 0.47]), ("regions", "separate regions", [0.53, 1])
+_DOTTED = {"volume": "median_volume", "complexity": "regions"}
 
 
 class Curve(NamedTuple):
@@ -37,6 +35,10 @@ class Curve(NamedTuple):
 
     def column(self, key: str) -> np.ndarray:
         return np.array([row[key] for row in self.rows], dtype=float)
+
+    def above(self, ceiling: float) -> list[int]:
+        """The rows whose volume is left off the axis."""
+        return [i for i, row in enumerate(self.rows) if ceiling < row["volume"] < math.inf]
 
 
 class Baseline(NamedTuple):
@@ -57,75 +59,52 @@ def draw_curves(
 ) -> Figure:
     """The first curve is the one in use, and `k` its current K. `size` is the volume's name."""
     first = baselines[0].row if baselines else curves[0].rows[0]
-    panels = [
-        ("coverage", "Coverage", f"target {1 - alpha:.0%}; 19 in 20 fall in the band"),
-        ("volume", size[0].upper() + size[1:], "mean ─ median ┄"),
-        ("complexity", "Complexity", "pieces ─ regions ┄"),
-    ]
-    traces: list[Trace] = []
-    layout: dict[str, Any] = {"annotations": [], "shapes": []}
-    for i, (key, title, hint) in enumerate(panels):
-        s = suffix(i)
-        drawn, axis = _against_k(curves, baselines, key, k, members)
-        traces += on(s, drawn)
-        layout[f"xaxis{s}"] = k_axis(members) | {"domain": _DOMAINS[i], "anchor": f"y{s}"}
-        layout[f"yaxis{s}"] = axis | {"anchor": f"x{s}"}
-        layout["annotations"].append(
-            heading(title, f"{hint}, log" if axis["type"] == "log" else hint, _DOMAINS[i][0])
-            | {"name": "target" if key == "coverage" else key}
-        )
-        for curve in curves if key == "volume" else []:
-            far = outlying(curve, volume_ceiling(curves, baselines))
-            ks = curve.column("k")[far]
-            places = np.log10(ks) if layout[f"xaxis{s}"]["type"] == "log" else ks
-            layout["annotations"] += flags(ks, curve.column(key)[far], curve.colour, places, s)
-        if key == "volume" and all(np.isinf(curve.column(key)).all() for curve in curves):
-            middle = {"xref": f"x{s} domain", "yref": f"y{s} domain", "x": 0.5, "y": 0.5}
-            layout["annotations"].append(middle | {"text": "∞ at every K"})
-            layout[f"yaxis{s}"]["visible"] = False
-        layout["shapes"] += [] if k is None else [upright(s, k) | {"name": "k"}]
     low, high, target = first["coverage_low"], first["coverage_high"], 1 - alpha
-    across = {"xref": "x domain", "x0": 0, "x1": 1, "yref": "y", "layer": "below"}
-    room = {"type": "rect", "y0": low, "y1": high, "fillcolor": theme.BAND, "line": {"width": 0}}
-    aim = {"type": "line", "y0": target, "y1": target, "line": {"color": theme.INK, "width": 1}}
-    layout["shapes"] += [across | room | {"name": "band"}, across | aim | {"name": "target"}]
+    chart = functools.partial(_against_k, curves, baselines, k, members)
+    coverage = chart("coverage", "Coverage", f"target {target:.0%}; 19 in 20 fall in the band")
+    volume = chart("volume", size[0].upper() + size[1:], "mean ─ median ┄")
+    complexity = chart("complexity", "Complexity", "pieces ─ regions ┄")
+    aim = spanning("y", target, theme.INK) | {"name": "target"}
+    room = {"name": "band", "type": "rect", "y0": low, "y1": high, "fillcolor": theme.BAND}
+    coverage = coverage._replace(shapes=[*coverage.shapes, aim | room | {"line": {"width": 0}}, aim])
     rows = [*(row for curve in curves for row in curve.rows), *(each.row for each in baselines)]
     seen = [low, high, target, *(row["coverage"] for row in rows)]
     margin = max(0.3 * (high - low), 0.01)
     ends = [min(low - 2 * margin, min(seen) - margin / 2), max(high + 2 * margin, max(seen) + margin / 2)]
-    layout["yaxis"] |= {"tickformat": ".1~%", "range": [max(ends[0], -0.01), min(ends[1], 1.008)]}
-    return _row_of_charts(traces, "x", layout)
+    coverage.up.update(tickformat=".1~%", range=[max(ends[0], -0.01), min(ends[1], 1.008)])
+    return row_of_charts([coverage, volume, complexity], 0.065, "x")
 
 
-def _row_of_charts(traces: list[Trace], hovermode: str, layout: dict[str, Any]) -> Figure:
+def row_of_charts(charts: Sequence[Chart], gap: float, hovermode: str) -> Figure:
     legend = LEGEND_BELOW | STILL | {"yanchor": "bottom"}
     margin = {"l": 56, "r": 12, "t": 26, "b": 46, "autoexpand": False}
-    return theme.figure(traces, hovermode=hovermode, dragmode=False, legend=legend, margin=margin, **layout)
+    return in_a_row(charts, gap, hovermode=hovermode, dragmode=False, legend=legend, margin=margin)
 
 
-def volume_ceiling(curves: Sequence[Curve], baselines: Sequence[Baseline]) -> float:
+def _ceiling(curves: Sequence[Curve], baselines: Sequence[Baseline]) -> float:
     """The mean volume above which a K is left off the axis. A baseline always shows."""
     flat = [baseline.row["volume"] for baseline in baselines]
     return max([ceiling_of(np.concatenate([flat, *(curve.column("volume") for curve in curves)])), *flat])
 
 
-def outlying(curve: Curve, ceiling: float) -> list[int]:
-    volumes = curve.column("volume")
-    return [int(i) for i in np.flatnonzero((ceiling < volumes) & (volumes < np.inf))]
-
-
 def _against_k(
-    curves: Sequence[Curve], baselines: Sequence[Baseline], key: str, k: int | None, members: int
-) -> tuple[list[Trace], dict[str, Any]]:
-    """One chart's traces, ending with the marker of the current K, and its vertical axis."""
+    curves: Sequence[Curve],
+    baselines: Sequence[Baseline],
+    k: int | None,
+    members: int,
+    key: str,
+    title: str,
+    hint: str,
+) -> Chart:
     traces: list[Trace] = []
-    ceiling = volume_ceiling(curves, baselines) if key == "volume" else math.inf
-    for column, dash in zip([key, *_DOTTED.get(key, [])], ("solid", "dot"), strict=False):
-        main, shared = dash == "solid", {"showlegend": key == "complexity" and dash == "solid"}
+    ceiling = _ceiling(curves, baselines) if key == "volume" else math.inf
+    for column in [key, _DOTTED[key]] if key in _DOTTED else [key]:
+        main, spelling = column == key, ".1%" if key == "coverage" else ".3~g"
+        dash, shared = "solid" if main else "dot", {"showlegend": main}
         for rank, curve in reversed(list(enumerate(curves))):  # the one in use lies on top
-            word, spelling = curve.label if main else column.split("_")[0], _FORMATS.get(key, ".3~g")
-            x, y, told = curve.column("k"), curve.column(column), f"{word}: %{{y:{spelling}}}<extra></extra>"
-            shows = {"curve": curve.label, "column": column, "outliers": outlying(curve, ceiling)}
+            told = f"{curve.label if main else column.split('_')[0]}: %{{y:{spelling}}}<extra></extra>"
+            x, y = curve.column("k"), curve.column(column)
+            shows = {"curve": curve.label, "column": column, "outliers": curve.above(ceiling)}
             looks = {"mode": "lines+markers" if main else "lines", "marker": {"size": 4}, "legendrank": rank}
             trace = line(x, y, curve.colour, curve.label, 2 if main else 1.4, dash, told)
             traces.append(trace | looks | shared | {"meta": shows})
@@ -138,7 +117,7 @@ def _against_k(
     if ceiling < math.inf:  # room for the notes above the rest
         values = np.append(values, values.max() * max(1.4, (values.max() / values.min()) ** 0.4))
     wide = values.size and key != "coverage" and values.max() > (3 if key == "volume" else 12) * values.min()
-    axis: dict[str, Any] = {"type": "log" if wide else "linear", "fixedrange": True, "nticks": 6}
+    axis: Part = {"type": "log" if wide else "linear", "fixedrange": True, "nticks": 6}
     if wide:
         # Sets that are nearly always empty must not stretch the axis.
         low, high = max(values.min(), 0.5 if key == "complexity" else 0), values.max()
@@ -148,12 +127,29 @@ def _against_k(
     current = [row[key] for row in curves[0].rows if row["k"] == k] if curves else []
     colour = theme.method_colour(curves[0].name) if curves else theme.MUTED
     marker = dots([k or np.nan], current, colour, size=11, line={"width": 2, "color": theme.PAPER})
-    meta: dict[str, Any] = {"curve": curves[0].label if curves else "", "column": key, "current": True}
+    meta: Part = {"curve": curves[0].label if curves else "", "column": key, "current": True}
     meta["outliers"] = [0] if current and current[0] > ceiling else []
-    return [*traces, marker | {"meta": meta}], axis
+    across = _k_axis(members)
+    notes = [
+        heading(title, f"{hint}, log" if wide else hint) | {"name": "target" if key == "coverage" else key}
+    ]
+    notes += _flags(curves, ceiling, "k", across["type"] == "log")
+    if key == "volume" and all(np.isinf(curve.column(key)).all() for curve in curves):
+        notes.append({"xref": "x domain", "yref": "y domain", "x": 0.5, "y": 0.5, "text": "∞ at every K"})
+        axis["visible"] = False
+    shapes = [] if k is None else [spanning("x", k, theme.MUTED) | {"name": "k"}]
+    return Chart([*traces, marker | {"meta": meta}], across, axis, notes, shapes)
 
 
-def k_axis(members: int) -> dict[str, Any]:
+def _flags(curves: Sequence[Curve], ceiling: float, across: str, log: bool = True) -> list[Part]:
+    notes = []
+    for curve in curves:
+        ks, volumes, places = (curve.column(name)[curve.above(ceiling)] for name in ("k", "volume", across))
+        notes += flags(ks, volumes, curve.colour, np.log10(places) if log else places)
+    return notes
+
+
+def _k_axis(members: int) -> Part:
     if members > 60:
         ticks = [t for power in range(5) for t in (10**power, 3 * 10**power) if t <= members]
         scale = {"type": "log", "range": [-0.08, math.log10(members) + 0.08]}
@@ -172,13 +168,16 @@ def draw_frontier(
     volumes = np.hstack(
         [*(curve.column("volume") for curve in curves), rival.row["volume"], oracle or np.nan]
     )
-    ceiling = volume_ceiling(curves, [rival])
-    traces: list[Trace] = []
-    layout: dict[str, Any] = {"annotations": []}
-    for i, (key, word, domain) in enumerate(_PANELS):
+    ceiling = _ceiling(curves, [rival])
+    up = _axis(volumes[volumes <= ceiling], 0.08, 0.2 if ceiling == np.inf else 0.6)
+    charts = []
+    for key, word, hint in (
+        ("complexity", "pieces", "numbers are K; best at the lower left; log axes"),
+        ("regions", "separate regions", "pieces that touch count as one"),
+    ):
         counts = np.concatenate([*(curve.column(key) for curve in curves), [rival.row[key]]])
         drawn = [
-            _curve(curve, key, word, k if curve is curves[0] else None, outlying(curve, ceiling))
+            _curve(curve, key, word, k if curve is curves[0] else None, curve.above(ceiling))
             | {"legendrank": len(curves) - rank}
             for rank, curve in enumerate(curves[::-1])
         ]
@@ -190,16 +189,9 @@ def draw_frontier(
         if oracle:
             best = line([1e-3, 1e5], [oracle] * 2, theme.MUTED, "Oracle: the true density", 1.5, DASH)
             drawn.append(best | {"meta": {"one_alpha": True}})
-        traces += on(s := suffix(i), [trace | {"showlegend": not i} for trace in drawn])
-        layout[f"xaxis{s}"] = _axis(counts, 0.05, 0.05) | {"domain": domain, "anchor": f"y{s}"}
-        layout[f"yaxis{s}"] = _axis(volumes[volumes <= ceiling], 0.08, 0.2 if ceiling == np.inf else 0.6)
-        layout[f"yaxis{s}"]["anchor"] = f"x{s}"
-        for curve in curves:
-            ks, high, places = (curve.column(name)[outlying(curve, ceiling)] for name in ("k", "volume", key))
-            layout["annotations"] += flags(ks, high, curve.colour, np.log10(places), s)
-        hint = "pieces that touch count as one" if i else "numbers are K; best at the lower left; log axes"
-        layout["annotations"].append(heading(f"Mean {size} against {word}", hint, domain[0]))
-    return _row_of_charts(traces, "closest", layout)
+        notes = [*_flags(curves, ceiling, key), heading(f"Mean {size} against {word}", hint)]
+        charts.append(Chart(drawn, _axis(counts, 0.05, 0.05), up, notes))
+    return row_of_charts(charts, 0.06, "closest")
 
 
 def _curve(curve: Curve, key: str, word: str, current: int | None, outliers: list[int]) -> Trace:
@@ -229,7 +221,7 @@ def _spaced_labels(ks: np.ndarray, x: np.ndarray, y: np.ndarray, current: int) -
     return [f"{k:g}" if i in labelled else "" for i, k in enumerate(ks)]
 
 
-def _axis(values: np.ndarray, below: float, above: float) -> dict[str, Any]:
+def _axis(values: np.ndarray, below: float, above: float) -> Part:
     values = values[np.isfinite(values) & (values > 0)]
     low, high = (values.min(), values.max()) if values.size else (1, 1)
     ends = np.log10([low, high]) + max(np.log10(high / low), 0.3) * np.array([-below, above])

@@ -8,8 +8,20 @@ import pandas as pd
 
 from cp4gen.core.sets.transforms import Transforms, to_working
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.axes import domain, output_axis, padded, suffix
-from cp4gen.viz.figures.marks import PERCENT, STILL, area, bars, dots, heading, line, on, rule, titled
+from cp4gen.viz.figures.axes import output_axis, padded
+from cp4gen.viz.figures.marks import (
+    PERCENT,
+    STILL,
+    Chart,
+    area,
+    bars,
+    dots,
+    heading,
+    in_a_row,
+    line,
+    rule,
+    titled,
+)
 from cp4gen.viz.figures.theme import Figure, Trace
 
 PART_COLOURS = {
@@ -24,31 +36,24 @@ _VALUES = ["low", "mean", "high", "outcome"]
 
 def draw_outcomes(tables: Sequence[pd.DataFrame], names: Sequence[str], transforms: Transforms) -> Figure:
     """A panel for each output's table of low, mean, high and outcome. Without outcomes, cases go by rank."""
-    traces: list[Trace] = []
-    layout: dict[str, Any] = {"annotations": []}
+    charts = []
     for i, (table, name) in enumerate(zip(tables, names, strict=True)):
-        s, place, observed = suffix(i), domain(i, len(tables), 0.06), bool(table["outcome"].notna().any())
         values = to_working(table[_VALUES].to_numpy()[..., None], [transforms[i]])[..., 0]
         table = table.assign(shown=table["mean"], **dict(zip(_VALUES, values.T, strict=True)))
-        ends = padded(values, 0.05)
-        drawn = _against_outcomes(table.dropna()) if observed else _by_rank(table)
-        # Each kind of mark is named once, by the first panel that has any.
-        named = {trace["name"] for trace in traces if trace["showlegend"]}
-        for trace in drawn:
-            trace["showlegend"] &= trace["name"] not in named and len(trace["x"]) > 0
-        traces += on(s, drawn)
-        layout[f"xaxis{s}"] = {"domain": place, "anchor": f"y{s}"} | output_axis(
-            "members", transforms[i], ends
+        across, observed = (
+            output_axis("members", transforms[i], padded(values, 0.05)),
+            table["outcome"].notna().any(),
         )
-        layout[f"yaxis{s}"] = {
-            "anchor": f"x{s}",
-            **(output_axis("outcome", transforms[i], ends) if observed else {}),
-            "title": {"text": "" if i else "outcome" if observed else "cases, by their mean"},
-        }
-        layout["annotations"].append(heading(theme.escaped(name), x=place[0]))
+        title = {"title": {"text": "" if i else "outcome" if observed else "cases, by their mean"}}
+        drawn, up = (
+            (_against_outcomes(table.dropna()), across | title) if observed else (_by_rank(table), title)
+        )
+        charts.append(
+            Chart([each for each in drawn if len(each["x"])], across, up, [heading(theme.escaped(name))])
+        )
     legend = {"x": 1, "xanchor": "right", "y": 0, "yref": "container", "itemclick": False}
     margin = {"l": 56, "r": 12, "t": 24, "b": 62}
-    return theme.figure(traces, hovermode="closest", legend=legend, margin=margin, **layout)
+    return in_a_row(charts, 0.06, legend=legend, margin=margin)
 
 
 def draw_split(cases: np.ndarray, parts: np.ndarray, counts: Mapping[Any, int]) -> Figure:

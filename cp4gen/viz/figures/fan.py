@@ -10,11 +10,11 @@ from cp4gen.core.lead import Leads
 from cp4gen.core.sets.ends import merged
 from cp4gen.core.sets.transforms import to_data
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.axes import suffix, widened
-from cp4gen.viz.figures.marks import area, line
+from cp4gen.viz.figures.axes import widened
+from cp4gen.viz.figures.marks import Chart, area, line
 from cp4gen.viz.figures.panel import Panel, member_paths, outcome_trace
-from cp4gen.viz.figures.sets_2d import planes
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.sets_2d import on_shared_axes
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 _MOST_TICKS, _MOST_OUTLINED = 8, 12
 # The axis widens to hold the sets in steps of this factor, up to this many of them.
@@ -48,13 +48,12 @@ def draw_fan(panels: Sequence[Panel], leads: Leads) -> Figure:
         "ticktext": labels[ticks],
         "showgrid": False,
     }
-    up = {"title": {"text": theme.escaped(leads.quantity or "value")}, "range": ends.tolist()}
+    up: Part = {"title": {"text": theme.escaped(leads.quantity or "value")}, "range": ends.tolist()}
     up |= {"tickformat": ",~f"} if 1 < np.ptp(ends) < 1e7 else {}
-    traces = [_traces(panel, order, times, labels, ends) for panel in panels]
-    figure = planes(traces, [across, up], None)
-    for i in range(len(panels)):
-        figure["layout"][f"yaxis{suffix(i)}"]["automargin"] = True
-    return figure
+    up["automargin"] = True
+    return on_shared_axes(
+        [Chart(_traces(each, order, times, labels, ends), across, up) for each in panels], None
+    )
 
 
 def _traces(panel: Panel, order: np.ndarray, times: Floats, labels: list[str], ends: Floats) -> list[Trace]:

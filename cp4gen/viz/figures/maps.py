@@ -1,7 +1,7 @@
 """Sets of places on a map, and of places at several lead times as tracks."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +12,23 @@ from cp4gen.core.geometry.pictures import Picture
 from cp4gen.core.lead import Lead
 from cp4gen.core.outputs import Track, are_degrees, places_in
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.axes import suffix
+from cp4gen.viz.figures.axes import output_axis
 from cp4gen.viz.figures.backdrop import backdrop, degree_units
-from cp4gen.viz.figures.marks import dots, line, on
+from cp4gen.viz.figures.marks import Chart, dots, line
 from cp4gen.viz.figures.panel import Panel, member_paths, outcome_trace, window
-from cp4gen.viz.figures.sets_2d import draw_2d, planes, set_traces
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.sets_2d import on_shared_axes, plane, set_traces
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 _MOST_IN_CROWD = 150_000
 _BARE_NAMES = "longitude", "long", "lon", "lng", "latitude", "lat"
-DEGREES = {"ticksuffix": "°", "showgrid": False, "showline": True, "mirror": True, "linecolor": theme.GRID}
+_CORNER = {"xref": "x domain", "yref": "y domain", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
+DEGREES: Part = {
+    "ticksuffix": "°",
+    "showgrid": False,
+    "showline": True,
+    "mirror": True,
+    "linecolor": theme.GRID,
+}
 
 
 class Surroundings(NamedTuple):
@@ -73,40 +80,24 @@ def map_window(places: Sequence[list[Picture]], start: Floats | None) -> Floats:
     return np.column_stack([ends.min(axis=1), ends.max(axis=1)])
 
 
-def draw_map(
-    panels: Sequence[Panel], axes: list[dict[str, Any]], ranges: Floats, around: Surroundings
-) -> Figure:
-    figure = draw_2d(panels, [axis | DEGREES for axis in axes], ranges, degree_units(ranges))
-    for trace in figure["data"]:
-        if "hovertemplate" in trace:
-            trace["hovertemplate"] = "%{x:.4~f}°, %{y:.4~f}°"
-    return _mapped(figure, len(panels), ranges, around)
+def draw_map(panels: Sequence[Panel], axes: list[Part], ranges: Floats, around: Surroundings) -> Figure:
+    charts = [plane(panel, axes, ranges) for panel in panels]
+    for *_, members, outcome in (chart.traces for chart in charts):
+        members["hovertemplate"] = outcome["hovertemplate"] = "%{x:.4~f}°, %{y:.4~f}°"
+    return _mapped(charts, ranges, around)
 
 
-def draw_tracks(panels: Sequence[Panel], track: Track, ranges: Floats, around: Surroundings) -> Figure:
+def draw_tracks(panels: Sequence[Panel], track: Track, around: Surroundings) -> Figure:
     """Each lead time's projection of the set, under the members' tracks and the outcome's."""
-    axes = [
-        {"title": {"text": name}, "range": ends.tolist()} | DEGREES
-        for name, ends in zip(("longitude", "latitude"), ranges, strict=True)
-    ]
-    traces = [_track_traces(panel, track, ranges, around.start) for panel in panels]
-    figure = _mapped(planes(traces, axes, degree_units(ranges)), len(panels), ranges, around)
-    for i, panel in enumerate(panels):
-        areas = [area_words(square_km(panel.picture.projection(place))) for place in track.places]
-        rows = [f"{label}: {area}" for label, area in zip(track.labels, areas, strict=True)]
-        corner = {"x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom", "align": "right"}
-        figure["layout"]["annotations"].append(
-            corner
-            | {"xref": f"x{suffix(i)} domain", "yref": f"y{suffix(i)} domain", "name": "live"}
-            | {"text": "<br>".join(rows[j] for j in spaced(len(rows), 5)), "font": {"size": 11}}
-        )
-    return figure
+    places = [[panel.picture.projection(place) for panel in panels] for place in track.places]
+    ranges = map_window(places, around.start)
+    return _mapped([_tracks(panel, track, ranges, around.start) for panel in panels], ranges, around)
 
 
-def _track_traces(panel: Panel, track: Track, ranges: Floats, start: Floats | None) -> list[Trace]:
+def _tracks(panel: Panel, track: Track, ranges: Floats, start: Floats | None) -> Chart:
     picture, places = panel.picture, np.array(track.places)
     traces: list[Trace] = []
-    feet = []
+    feet, rows = [], []
     for lead, place in reversed(list(enumerate(track.places))):
         projection = picture.projection(place)
         # One shade for each lead time: the pieces' own colours would be lost among the overlaps.
@@ -117,13 +108,13 @@ def _track_traces(panel: Panel, track: Track, ranges: Floats, start: Floats | No
         rim = projection.outline
         seen = rim[((ranges[:, 0] < rim) & (rim < ranges[:, 1])).all(axis=1)]
         feet.append(seen[seen[:, 1].argmin()] if len(seen) else np.full(2, np.nan))
+        rows.append(f"{track.labels[lead]}: {area_words(square_km(projection))}")
     members = _from(start, picture.members[:, places])
     outcome = picture.outcomes[:, places]
     path, marks = _from(start, outcome).reshape(-1, 2), outcome.reshape(-1, 2)
     x, y = np.transpose(feet[::-1])
     label = {"mode": "text", "textposition": "top center", "hoverinfo": "skip", "name": "lead times"}
-    return [
-        *traces,
+    traces += [
         *member_paths(panel, members[..., 0], members[..., 1]),
         label | {"x": x, "y": y, "text": track.labels, "textfont": {"size": 12, "color": theme.INK}},
         line(path[:, 0], path[:, 1], theme.INK, width=2.2),
@@ -131,6 +122,9 @@ def _track_traces(panel: Panel, track: Track, ranges: Floats, start: Floats | No
         | {"x": marks[:, 0], "y": marks[:, 1], "text": track.labels}
         | {"hovertemplate": "%{text}: %{x:.2~f}°, %{y:.2~f}°"},
     ]
+    areas = {"text": "<br>".join(rows[::-1][j] for j in spaced(len(rows), 5)), "font": {"size": 11}}
+    axes = output_axis("longitude", None, ranges[0]), output_axis("latitude", None, ranges[1])
+    return Chart(traces, *axes, [_CORNER | areas | {"align": "right", "name": "live"}])
 
 
 def _from(start: Floats | None, tracks: Floats) -> Floats:
@@ -138,15 +132,9 @@ def _from(start: Floats | None, tracks: Floats) -> Floats:
     return tracks if start is None else np.insert(tracks, 0, start, axis=1)
 
 
-def _mapped(figure: Figure, count: int, ranges: Floats, around: Surroundings) -> Figure:
-    layout, parts = figure["layout"], backdrop(ranges, around.crowd)
-    # A map's axes need no names, unless the user's say more than which is which.
-    titles = [layout[axis]["title"] for axis in ("xaxis", "yaxis")]
-    if all(title["text"].casefold() in _BARE_NAMES for title in titles):
-        layout["margin"] = {"l": 48, "b": 22}
-        for axis in (name for name in layout if name[1:5] == "axis"):
-            layout[axis]["title"] = {}
-    under, over = parts.pop("data"), []
+def _mapped(charts: Sequence[Chart], ranges: Floats, around: Surroundings) -> Figure:
+    """Each chart's last trace is the outcome's, which stays on top."""
+    behind, over = backdrop(ranges, around.crowd), []
     if around.start is not None:
         (x, y), name = around.start.tolist(), theme.escaped(around.name)
         ring = {"width": 2.5, "color": theme.INK}
@@ -154,16 +142,16 @@ def _mapped(figure: Figure, count: int, ranges: Floats, around: Surroundings) ->
             dots([x], [y], theme.PAPER, hover=f"{name}<extra></extra>", size=10, line=ring)
             | {"name": "start"}
         ]
-        side = -1 if np.any(np.asarray(figure["data"][-1]["x"]) > x) else 1  # away from the outcome
-        beside: dict[str, Any] = {"xanchor": "left" if side > 0 else "right", "xshift": 8 * side}
+        side = -1 if np.any(np.asarray(charts[-1].traces[-1]["x"]) > x) else 1  # away from the outcome
+        beside: Part = {"xanchor": "left" if side > 0 else "right", "xshift": 8 * side}
         beside |= {"font": {"color": theme.INK, "size": 12, "shadow": "auto"}}
-        parts["annotations"].append(beside | {"x": x, "y": y, "text": name})
-    traces: list[Trace] = []
-    for s in map(suffix, range(count)):
-        *own, outcome = (trace for trace in figure["data"] if trace["xaxis"] == f"x{s}")
-        traces += on(s, [*under, *own, *over, outcome])
-    figure["data"] = traces
-    for key, items in parts.items():
-        refs = [{"xref": f"x{suffix(i)}", "yref": f"y{suffix(i)}"} for i in range(count)]
-        layout[key] = [item | ref for ref in refs for item in items] + layout.get(key, [])
+        behind["annotations"].append(beside | {"x": x, "y": y, "text": name})
+    # A map's axes need no names, unless the user's say more than which is which.
+    bare = all(axis["title"]["text"].casefold() in _BARE_NAMES for axis in (charts[0].across, charts[0].up))
+    looks, mapped = DEGREES | {"title": {}} if bare else DEGREES, []
+    for (*own, outcome), across, up, notes, shapes, _ in charts:
+        parts = [*behind["annotations"], *notes], [*behind["shapes"], *shapes], behind["images"]
+        mapped.append(Chart([*behind["data"], *own, *over, outcome], across | looks, up | looks, *parts))
+    figure = on_shared_axes(mapped, degree_units(ranges))
+    figure["layout"] |= {"margin": {"l": 48, "b": 22}} if bare else {}
     return figure

@@ -1,26 +1,66 @@
-"""The lines, dots, areas and notes that every figure is made of."""
+"""The lines, dots, areas and notes that every figure is made of, and the charts that hold them."""
 
 import math
-from collections.abc import Iterable
-from typing import Any
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen.core.arrays import Floats
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
-PERCENT: dict[str, Any] = {"tickformat": ".1~%"}
+PERCENT: Part = {"tickformat": ".1~%"}
 DASH = "4px,3px"
 # For a legend whose entries hide nothing when clicked.
-STILL: dict[str, Any] = {"itemclick": False, "itemdoubleclick": False}
-LEGEND_BELOW: dict[str, Any] = {"x": 0.5, "xanchor": "center", "y": 0, "yref": "container"}
+STILL: Part = {"itemclick": False, "itemdoubleclick": False}
+LEGEND_BELOW: Part = {"x": 0.5, "xanchor": "center", "y": 0, "yref": "container"}
+_GAP = 0.035
 
 
-def titled(
-    traces: list[Trace], title: str, across: str, up: str, x: dict[str, Any], y: dict[str, Any], **more: Any
-) -> Figure:
+class Chart(NamedTuple):
+    """One of a row of charts, written as if it stood alone: its parts call its axes x and y."""
+
+    traces: list[Trace]
+    across: Part
+    up: Part
+    annotations: Sequence[Part] = ()
+    shapes: Sequence[Part] = ()
+    images: Sequence[Part] = ()
+
+
+def in_a_row(charts: Sequence[Chart], gap: float = _GAP, **layout: Any) -> Figure:
+    """A heading moves to its chart's left edge. The first chart that draws a name puts it in the legend."""
+    traces: list[Trace] = []
+    for i, chart in enumerate(charts):
+        s, place = suffix(i), domain(i, len(charts), gap)
+        named = {trace["name"] for trace in traces if trace.get("showlegend") and len(trace["x"])}
+        traces += on(s, [t | {"showlegend": False} if t.get("name") in named else t for t in chart.traces])
+        layout[f"xaxis{s}"] = chart.across | {"domain": place, "anchor": f"y{s}"}
+        layout[f"yaxis{s}"] = chart.up | {"anchor": f"x{s}"}
+        for key in "annotations", "shapes", "images":
+            layout.setdefault(key, []).extend(_placed(part, s, place[0]) for part in getattr(chart, key))
+    return theme.figure(traces, **layout)
+
+
+def _placed(part: Part, axes: str, left: float) -> Part:
+    refs = {ref: re.sub("^[xy]", ref[0] + axes, part.get(ref, ref[0])) for ref in ("xref", "yref")}
+    return part | refs | ({"x": left} if refs["xref"] == "paper" else {})
+
+
+def suffix(index: int) -> str:
+    """Plotly's axes are x, x2, x3…"""
+    return str(index + 1) if index else ""
+
+
+def domain(index: int, count: int, gap: float = _GAP) -> list[float]:
+    width = (1 - gap * (count - 1)) / count
+    return [index * (width + gap), min(1.0, index * (width + gap) + width)]
+
+
+def titled(traces: list[Trace], title: str, across: str, up: str, x: Part, y: Part, **more: Any) -> Figure:
     """A chart headed by `title`, with its legend below that. All three names may be users' text."""
     fixed = {"automargin": True, "fixedrange": True}
     return theme.figure(
@@ -28,11 +68,9 @@ def titled(
         xaxis=fixed | {"title": {"text": theme.escaped(across)}} | x,
         yaxis=fixed | {"title": {"text": theme.escaped(up)}} | y,
         annotations=[heading(theme.escaped(title)) | {"yshift": 26}],
-        shapes=[],
         showlegend=True,
         legend={"traceorder": "normal"},
         margin={"l": 60, "r": 16, "t": 52, "b": 44},
-        hovermode="closest",
         dragmode=False,
         **more,
     )
@@ -77,17 +115,19 @@ def on(axes: str, traces: Iterable[Trace]) -> list[Trace]:
     return [trace | {"type": "scatter", "xaxis": f"x{axes}", "yaxis": f"y{axes}"} for trace in traces]
 
 
-def heading(title: str, hint: str = "", x: float = 0) -> dict[str, Any]:
+def heading(title: str, hint: str = "", x: float = 0) -> Part:
     """A chart's title, with a quieter note after it."""
     note = f'  <span style="color:{theme.MUTED};font-size:12px">{hint}</span>' if hint else ""
     place = {"xref": "paper", "yref": "paper", "x": x, "y": 1, "xanchor": "left", "yanchor": "bottom"}
     return place | {"text": f"<b>{title}</b>{note}"}
 
 
-def upright(axes: str, x: float) -> dict[str, Any]:
-    """A thin line that marks the setting in use."""
-    place = {"xref": f"x{axes}", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
-    return place | {"type": "line", "line": {"color": theme.MUTED, "width": 1}, "layer": "below"}
+def spanning(axis: str, value: float, colour: str, width: float = 1, **style: str) -> Part:
+    """A line behind the traces and right across a chart, where `axis`, "x" or "y", has a value."""
+    other = "y" if axis == "x" else "x"
+    refs = {f"{axis}ref": axis, f"{other}ref": f"{other} domain"}
+    ends = {f"{axis}0": value, f"{axis}1": value, f"{other}0": 0, f"{other}1": 1}
+    return refs | ends | {"type": "line", "layer": "below", "line": {"color": colour, "width": width} | style}
 
 
 def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, name: str) -> Trace:
@@ -95,18 +135,14 @@ def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, name: str) -> Trace:
     return line(*there_and_back, theme.BAND, name, width=0) | {"fill": "toself", "fillcolor": theme.BAND}
 
 
-def rule(figure: Figure, axis: str, value: float, label: str, colour: str = theme.INK) -> Figure:
+def rule(figure: Figure, axis: str, value: float, label: str) -> Figure:
     """Add a labelled dashed line where `axis`, "x" or "y", has a value."""
-    other, layout = "y" if axis == "x" else "x", figure["layout"]
-    refs = {f"{axis}ref": axis, f"{other}ref": "paper"}
-    ends = {f"{axis}0": value, f"{axis}1": value, f"{other}0": 0, f"{other}1": 1}
-    style = {"type": "line", "layer": "below", "line": {"color": colour, "width": 1.2, "dash": DASH}}
-    layout["shapes"].append(refs | ends | style)
+    layout = figure["layout"]
+    layout["shapes"].append(spanning(axis, value, theme.INK, 1.2, dash=DASH))
     # Plotly places a note on a log axis by its exponent, and a line by its value.
     place = math.log10(value) if layout[f"{axis}axis"].get("type") == "log" else value
-    corner = (
-        {"xanchor": "left", "yanchor": "top"} if axis == "x" else {"xanchor": "right", "yanchor": "bottom"}
-    )
-    note = {axis: place, other: 1, "text": label, "font": {"size": 12, "color": colour}}
-    layout["annotations"].append(refs | corner | note)
+    corner = {"xref": "x", "yref": "paper", "y": 1, "xanchor": "left", "yanchor": "top"}
+    if axis == "y":
+        corner = {"xref": "paper", "yref": "y", "x": 1, "xanchor": "right", "yanchor": "bottom"}
+    layout["annotations"].append(corner | {axis: place, "text": label, "font": {"size": 12}})
     return figure

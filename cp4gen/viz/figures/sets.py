@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,14 +9,15 @@ from cp4gen.core.arrays import Floats
 from cp4gen.core.geometry.pictures import Picture
 from cp4gen.core.lead import Lead, Leads
 from cp4gen.core.outputs import Track, track_of
-from cp4gen.viz.figures.axes import domain, output_axis
+from cp4gen.viz.figures.axes import output_axis
 from cp4gen.viz.figures.fan import draw_fan
 from cp4gen.viz.figures.maps import Surroundings, draw_map, draw_tracks, is_map, map_window
+from cp4gen.viz.figures.marks import domain
 from cp4gen.viz.figures.panel import Panel, captions, window
 from cp4gen.viz.figures.sets_1d import Along, draw_1d
-from cp4gen.viz.figures.sets_2d import draw_2d
+from cp4gen.viz.figures.sets_2d import on_shared_axes, plane
 from cp4gen.viz.figures.sets_3d import draw_3d
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 # Outputs whose ranges differ by more than this are taken not to share a unit.
 _SAME_UNIT = 6
@@ -47,16 +47,14 @@ def draw_sets(
     if isinstance(path, Leads):
         figure = draw_fan(panels, path)
     elif path:
-        places = [[each.projection(place) for each in pictures] for place in path.places]
-        figure = draw_tracks(panels, path, map_window(places, around.start), around)
+        figure = draw_tracks(panels, path, around)
     elif is_map(names, pictures[0]):
         ranges = map_window([pictures], around.start) if ranges is None else ranges
         figure = draw_map(panels, _axes(names, pictures[0], ranges), ranges, around)
     else:
-        figure = _draw_plain(panels, names, units, along, ranges)
+        figure = _draw_plain(panels, names, units, along, window(pictures) if ranges is None else ranges)
     notes = [note for i, panel in enumerate(panels) for note in captions(panel, *domain(i, len(panels)))]
-    figure["layout"]["annotations"] = notes + figure["layout"].get("annotations", [])
-    figure["layout"]["showlegend"] = False
+    figure["layout"] |= {"annotations": notes + figure["layout"]["annotations"], "showlegend": False}
     members = (trace for trace in figure["data"] if trace.get("name") == "member")
     faint = [
         _analogues(*each) for each in zip(panels, members, strict=False) if each[0].analogues is not None
@@ -82,7 +80,7 @@ def _analogues(panel: Panel, own: Trace) -> Trace:
     return axes | places | {"mode": "markers", "name": "analogues", "marker": marker, "hoverinfo": "skip"}
 
 
-def _axes(names: Sequence[str], picture: Picture, ranges: Floats) -> list[dict[str, Any]]:
+def _axes(names: Sequence[str], picture: Picture, ranges: Floats) -> list[Part]:
     return [output_axis(*each) for each in zip(names, picture.transforms, ranges, strict=True)]
 
 
@@ -91,17 +89,18 @@ def _draw_plain(
     names: Sequence[str],
     units: Sequence[float] | None,
     along: Along | None,
-    ranges: Floats | None,
+    ranges: Floats,
 ) -> Figure:
-    ranges = window([panel.picture for panel in panels]) if ranges is None else ranges
     if len(names) == 1:
         return draw_1d(panels, names[0], ranges[0], along)
     spans = np.ptp(ranges, axis=1)
     sizes = np.ones(len(spans)) if units is None else np.asarray(units, dtype=float)
     if units is None and spans.max() > _SAME_UNIT * spans.min():
         sizes = spans
-    draw = draw_2d if len(names) == 2 else draw_3d
-    return draw(panels, _axes(names, panels[0].picture, ranges), ranges, sizes)
+    axes = _axes(names, panels[0].picture, ranges)
+    if len(names) == 3:
+        return draw_3d(panels, axes, ranges, sizes)
+    return on_shared_axes([plane(panel, axes, ranges) for panel in panels], sizes)
 
 
 def _as_projections(picture: Picture) -> Picture:

@@ -1,29 +1,21 @@
 """Densities or scores, the threshold that cuts them, and the intervals; beside them, every case's set."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cp4gen.core.arrays import Floats
 from cp4gen.core.geometry.pictures import Bands, Profile
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.axes import (
-    domain,
-    hover,
-    limit_lines,
-    output_axis,
-    padded,
-    round_below,
-    suffix,
-    widened,
-)
-from cp4gen.viz.figures.marks import DASH, area, line, on, outcome_dots
+from cp4gen.viz.figures.axes import hover, limit_lines, output_axis, padded, round_below, widened
+from cp4gen.viz.figures.marks import DASH, Chart, area, domain, in_a_row, line, outcome_dots, suffix
 from cp4gen.viz.figures.panel import Panel, point_traces
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 _BANDS_SHARE = 0.62
-_ABOVE_RIGHT = {"xanchor": "right", "yanchor": "bottom"}
+# The browser redraws the parts that are named "live".
+_THRESHOLD: Part = {"name": "live", "text": "threshold", "font": {"size": 11}, "bgcolor": theme.PAPER}
 
 
 class Along(NamedTuple):
@@ -35,53 +27,39 @@ class Along(NamedTuple):
 
 def draw_1d(panels: Sequence[Panel], name: str, ends: Floats, along: Along | None) -> Figure:
     """With bands, the case is drawn on its side, so that both share the output's axis."""
-    traces: list[Trace] = []
-    layout: dict[str, Any] = {"annotations": [], "shapes": []}
-    value, height = ("y", "x") if along else ("x", "y")
     if along and panels[0].bands:  # the outcomes' range, which no setting moves
         ends = padded(np.append(panels[0].bands.outcomes, panels[0].picture.members), 0.14, ends)
+    figure = in_a_row([_case(panel, name, ends, upright=bool(along)) for panel in panels])
+    layout = figure["layout"]
     for i, panel in enumerate(panels):
         s, (left, right) = suffix(i), domain(i, len(panels))
-        case, axis, label = _case(panel, ends, value, height)
-        traces += on(s, case)
-        shared = {"anchor": f"{height}{s}"} | ({"matches": value} if i else {})
-        layout[f"{value}axis{s}"] = shared | output_axis(name, panel.picture.transforms[0], ends)
-        layout["shapes"] += limit_lines(panel.picture, value, s)
-        layout[f"{height}axis{s}"] = axis | {"anchor": f"{value}{s}"}
-        layout[f"xaxis{s}"]["domain"] = [left + 0.03 * (i > 0 and not along), right]
-        if label is not None:
-            place = {"textangle": 90, "xanchor": "left", "yanchor": "top"} if along else _ABOVE_RIGHT
-            layout["annotations"].append(
-                {height: label, f"{height}ref": f"{height}{s}", value: 1, f"{value}ref": f"{value}{s} domain"}
-                | {"text": "threshold", "font": {"size": 11}, "bgcolor": theme.PAPER}
-                | place
-            )
+        across, up = layout[f"xaxis{s}"], layout[f"yaxis{s}"]
+        if i and along:
+            up["matches"] = "y"
+        elif i:
+            across |= {"matches": "x", "domain": [left + 0.03, right]}
         if along and panel.bands:
             b, cut = suffix(len(panels) + i), left + _BANDS_SHARE * (right - left)
             missed, shapes = _band_marks(panel.bands, panel.colour, along, ends)
             if any(transforms := panel.picture.transforms):
                 missed |= hover(missed["y"][:, None], transforms, "y")
-            traces.append(missed | {"type": "scatter", "xaxis": f"x{b}", "yaxis": f"y{s}"})
+            figure["data"].append(missed | {"xaxis": f"x{b}", "yaxis": f"y{s}"})
             layout["shapes"] += [shape | {"xref": f"x{b}", "yref": f"y{s}"} for shape in shapes]
-            layout[f"xaxis{s}"]["domain"] = [cut + 0.008, right]
             layout[f"xaxis{b}"] = {
                 "domain": [left, cut],
                 "range": padded(panel.bands.x, 0.04, along.here + np.array([-1, 1])).tolist(),
                 "anchor": f"y{s}",
                 "title": {"text": f"all test cases, by {theme.escaped(along.name)}"},
             } | ({"matches": f"x{suffix(len(panels))}"} if i else {})
-            named = {"text": f"this case: {axis['title']['text']}"}
-            ticks = axis["tickvals"][:: 2 if len(panels) > 2 else 1]
-            layout[f"xaxis{s}"] |= {"title": named, "tickvals": ticks, "tickangle": 0}
-            layout[f"yaxis{s}"] |= {"anchor": f"x{b}"} | ({"title": {}, "showticklabels": False} if i else {})
-    return theme.figure(traces, hovermode="closest", **layout)
+            named = {"text": f"this case: {across['title']['text']}"}
+            ticks = across["tickvals"][:: 2 if len(panels) > 2 else 1]
+            across |= {"domain": [cut + 0.008, right], "title": named, "tickvals": ticks, "tickangle": 0}
+            up |= {"anchor": f"x{b}"} | ({"title": {}, "showticklabels": False} if i else {})
+    return figure
 
 
-def _case(
-    panel: Panel, ends: Floats, value: str, height: str
-) -> tuple[list[Trace], dict[str, Any], float | None]:
-    """The traces, the height's axis, and the threshold's place on it if it has one."""
-    picture = panel.picture
+def _case(panel: Panel, name: str, ends: Floats, upright: bool) -> Chart:
+    picture, (value, height) = panel.picture, ("y", "x") if upright else ("x", "y")
     profile = picture.profile or Profile(np.empty((0, 2)), np.empty((0, 2)), np.empty(0, int), np.nan, True)
     base, top = _heights(profile)
     rug, bar, floor = (base - share * (top - base) for share in (0.07, 0.16, 0.23))
@@ -109,7 +87,14 @@ def _case(
     step = round_below((high - low) / 2)
     ticks = {"tickvals": step * np.arange(np.ceil(low / step), high / step), "showgrid": False}
     axis = ticks | {"range": [floor, top], "fixedrange": True, "title": {"text": profile.title}}
-    return traces, axis, cut
+    axes = {height: axis, value: output_axis(name, picture.transforms[0], ends)}
+    note = {height: cut, value: 1, f"{value}ref": f"{value} domain"} | _THRESHOLD
+    note |= (
+        {"textangle": 90, "xanchor": "left", "yanchor": "top"}
+        if upright
+        else {"xanchor": "right", "yanchor": "bottom"}
+    )
+    return Chart(traces, axes["x"], axes["y"], [] if cut is None else [note], limit_lines(picture, value))
 
 
 def _heights(profile: Profile) -> tuple[float, float]:
@@ -128,7 +113,7 @@ def _heights(profile: Profile) -> tuple[float, float]:
     return base, min(best, profile.cut) - 0.15 * depth
 
 
-def _band_marks(bands: Bands, colour: str, along: Along, ends: Floats) -> tuple[Trace, list[dict[str, Any]]]:
+def _band_marks(bands: Bands, colour: str, along: Along, ends: Floats) -> tuple[Trace, list[Part]]:
     """The missed outcomes, and shapes for the sets, the covered outcomes and the case shown."""
     reach = widened(ends, 9)
     sets = np.column_stack([bands.intervals[:, 0], np.clip(bands.intervals[:, 1:], *reach)])
@@ -142,9 +127,9 @@ def _band_marks(bands: Bands, colour: str, along: Along, ends: Floats) -> tuple[
     return outcome_dots(*missed, False, "", 6, "%{x:.4~g}, %{y:.4~g}") | {"name": "missed"}, shapes
 
 
-def _uprights(rows: Floats, colour: str, width: float) -> dict[str, Any]:
+def _uprights(rows: Floats, colour: str, width: float) -> Part:
     """Rows of (x, low, high) as one path: a trace would make a node of each, and take five times as long."""
     rows = rows[np.isfinite(rows).all(axis=1)]
     path = "M%.10g,%.10gV%.10g" * len(rows) % tuple(rows.ravel().tolist())
-    style = {"color": colour, "width": width}
-    return {"type": "path", "path": path, "line": style, "layer": "between", "visible": bool(path)}
+    style = {"name": "live", "line": {"color": colour, "width": width}}
+    return style | {"type": "path", "path": path, "layer": "between", "visible": bool(path)}

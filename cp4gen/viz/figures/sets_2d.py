@@ -1,40 +1,31 @@
 """Filled ellipses under their union's outline."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from cp4gen.core.arrays import Floats
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.axes import domain, limit_lines, suffix, widened
-from cp4gen.viz.figures.marks import area, on
+from cp4gen.viz.figures.axes import limit_lines, widened
+from cp4gen.viz.figures.marks import Chart, area, in_a_row, suffix
 from cp4gen.viz.figures.panel import Panel, point_traces
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 
-def draw_2d(panels: Sequence[Panel], axes: list[dict[str, Any]], ranges: Floats, units: Floats) -> Figure:
-    traces = [set_traces(panel, ranges) + point_traces(panel, "xy", (7, 15)) for panel in panels]
-    figure = planes(traces, axes, units)
-    figure["layout"]["shapes"] = [
-        each for i, panel in enumerate(panels) for each in limit_lines(panel.picture, "xy", suffix(i))
-    ]
+def plane(panel: Panel, axes: list[Part], ranges: Floats) -> Chart:
+    traces = set_traces(panel, ranges) + point_traces(panel, "xy", (7, 15))
+    return Chart(traces, axes[0], axes[1], shapes=limit_lines(panel.picture, "xy"))
+
+
+def on_shared_axes(charts: Sequence[Chart], units: Floats | None) -> Figure:
+    """One of each of the `units` is drawn equally long."""
+    figure = in_a_row(charts)
+    if units is not None:
+        figure["layout"]["yaxis"] |= {"scaleanchor": "x", "scaleratio": float(units[0] / units[1])}
+    for s in map(suffix, range(1, len(charts))):
+        figure["layout"][f"xaxis{s}"]["matches"] = "x"
+        figure["layout"][f"yaxis{s}"] |= {"matches": "y", "showticklabels": False, "title": {}}
     return figure
-
-
-def planes(panels: Sequence[list[Trace]], axes: list[dict[str, Any]], units: Floats | None) -> Figure:
-    """Each panel's traces, side by side on shared axes. One of each of the `units` is drawn equally long."""
-    traces: list[Trace] = []
-    layout: dict[str, Any] = {}
-    locked = {} if units is None else {"scaleanchor": "x", "scaleratio": float(units[0] / units[1])}
-    for i, panel in enumerate(panels):
-        s = suffix(i)
-        traces += on(s, panel)
-        across = {"domain": domain(i, len(panels)), "anchor": f"y{s}"}
-        layout[f"xaxis{s}"] = across | axes[0] | ({"matches": "x"} if i else {})
-        follows = {"matches": "y", "showticklabels": False, "title": {}}
-        layout[f"yaxis{s}"] = {"anchor": f"x{s}"} | axes[1] | (follows if i else locked)
-    return theme.figure(traces, hovermode="closest", **layout)
 
 
 def set_traces(panel: Panel, ranges: Floats, by_piece: bool = True) -> list[Trace]:

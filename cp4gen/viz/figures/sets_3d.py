@@ -3,31 +3,29 @@
 import functools
 import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from cp4gen.core.arrays import Floats, Ints
 from cp4gen.core.geometry.contours import Contour
-from cp4gen.core.geometry.pictures import Picture
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.axes import domain, suffix
+from cp4gen.viz.figures.marks import domain, suffix
 from cp4gen.viz.figures.panel import Panel, point_traces
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 _CORNERS = np.array(list(itertools.product([0, 1], repeat=3)))
 _SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 _BOX_FACES = np.concatenate([_SIDES[:, :3], _SIDES[:, [0, 2, 3]]])
 
 
-def draw_3d(panels: Sequence[Panel], outputs: list[dict[str, Any]], ranges: Floats, units: Floats) -> Figure:
+def draw_3d(panels: Sequence[Panel], outputs: list[Part], ranges: Floats, units: Floats) -> Figure:
     spans = np.ptp(ranges, axis=1) / units
     # As large as the panel's height allows, or its width, across which the floor's diagonal lies.
     sides = spans * min(1.05 / spans[2], (1.6 if len(panels) < 3 else 1.35) / np.hypot(*spans[:2]))
     axes = {f"{letter}axis": axis for letter, axis in zip("xyz", outputs, strict=True)}
     eye = {"x": 1.54, "y": 1.12, "z": 0.24}
     traces: list[Trace] = []
-    layout: dict[str, Any] = {}
+    layout: Part = {}
     if len(panels) > 2:  # narrow panels would cut off the upright axis's name, so it stands once, at the left
         axes["zaxis"] = axes["zaxis"] | {"title": {"text": ""}}
         edge = {"xref": "paper", "yref": "paper", "x": 0, "y": 0.6, "xanchor": "center", "textangle": -90}
@@ -36,9 +34,10 @@ def draw_3d(panels: Sequence[Panel], outputs: list[dict[str, Any]], ranges: Floa
         ]
     for i, panel in enumerate(panels):
         traces += [trace | {"scene": f"scene{suffix(i)}"} for trace in _traces(panel, ranges)]
+        looks = ("◆", theme.COVERED, 30) if panel.picture.covered else ("✖", theme.MISSED, 22)
         layout[f"scene{suffix(i)}"] = axes | {
             "domain": {"x": domain(i, len(panels)), "y": [0, 1]},
-            "annotations": _outcome_pin(panel.picture),
+            "annotations": [pin(outcome, *looks) for outcome in panel.picture.outcomes],
             "aspectmode": "manual",
             "aspectratio": dict(zip("xyz", sides.tolist(), strict=True)),
             "camera": {"eye": eye, "center": {"x": 0, "y": 0, "z": -0.15}},
@@ -46,15 +45,10 @@ def draw_3d(panels: Sequence[Panel], outputs: list[dict[str, Any]], ranges: Floa
     return theme.figure(traces, margin={"l": 8, "r": 12, "t": 30, "b": 0}, **layout)
 
 
-def pin(point: Floats, text: str, colour: str, size: int) -> dict[str, Any]:
+def pin(point: Floats, text: str, colour: str, size: int) -> Part:
     """Text at a point of the scene. Unlike a marker, it stays in front of the translucent pieces."""
     font = {"color": colour, "size": size, "shadow": "auto"}
     return dict(zip("xyz", point.tolist(), strict=True)) | {"text": text, "font": font, "showarrow": False}
-
-
-def _outcome_pin(picture: Picture) -> list[dict[str, Any]]:
-    looks = ("◆", theme.COVERED, 30) if picture.covered else ("✖", theme.MISSED, 22)
-    return [] if picture.outcome is None else [pin(picture.outcome, *looks)]
 
 
 def _traces(panel: Panel, ranges: Floats) -> list[Trace]:

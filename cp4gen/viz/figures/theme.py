@@ -15,6 +15,7 @@ from cp4gen.core.sets.transforms import units_name
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
+Part = dict[str, Any]  # of a layout: an axis, a note, a shape
 
 # Figures are written for the light theme; the chart component swaps these two in the dark one.
 INK, PAPER = "#1f2933", "#fffffe"
@@ -63,7 +64,7 @@ _TEMPLATE = {
 
 
 def figure(traces: list[Trace], **layout: Any) -> Figure:
-    return {"data": traces, "layout": {"template": _TEMPLATE, **layout}}
+    return {"data": traces, "layout": {"template": _TEMPLATE, "annotations": [], "shapes": [], **layout}}
 
 
 def method_colour(name: str) -> str:

@@ -10,12 +10,11 @@ from cp4gen.core.words import round_number
 from cp4gen.study.evaluation.compare import ORACLE
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.axes import ceiling_of, flags, log_axis
-from cp4gen.viz.figures.marks import dots, heading, line, on, upright
+from cp4gen.viz.figures.marks import Chart, dots, heading, in_a_row, line, spanning
 from cp4gen.viz.figures.theme import Figure, Trace
 
 _SYMBOLS = "star", "circle", "pentagon", "square", "diamond", "triangle-up", "triangle-down", "x", "cross"
 _MORE_SYMBOLS = "hexagon", "triangle-left", "hourglass", "bowtie", "triangle-right"
-_DOMAINS = [0, 0.47], [0.54, 1]
 _UNBOUNDED = {"text": "Every set is the whole space", "xref": "x domain", "x": 0.5, "yref": "paper", "y": 0.5}
 # Colours run from this many times smaller than PCP's sets to as many times larger.
 _REACH = 2.5
@@ -40,39 +39,31 @@ def draw_tradeoffs(
         colour = theme.method_colour(str(along_k.index[0]))
         far = along_k[(ceiling < along_k["volume"]) & (along_k["volume"] < np.inf)]
         ks, heights, places = far[["k", "volume", "complexity"]].to_numpy(float).T
-        notes = flags(ks, heights, colour, np.log10(places), "")
+        notes = flags(ks, heights, colour, np.log10(places))
         hover = "K = %{customdata}: %{y:.3~g}, %{x:.3~g} pieces<extra></extra>"
         each = dots(along_k["complexity"], along_k["volume"], colour, "CP4Gen at other K", hover, size=5)
         joined = {"mode": "lines+markers", "line": {"color": theme.faded(colour, 0.5), "width": 1}}
         traces.append(each | joined | {"customdata": along_k["k"].to_numpy(), "legendrank": 1500})
-    for symbol, (name, row) in zip(itertools.cycle(_SYMBOLS + _MORE_SYMBOLS), methods.iterrows()):
-        traces += _method(str(name), symbol, row, by_target[name])
+    symbols = zip(itertools.cycle(_SYMBOLS + _MORE_SYMBOLS), methods.iterrows())
+    pairs = [_method(str(name), symbol, row, by_target[name]) for symbol, (name, row) in symbols]
     pieces = both["complexity"].dropna().to_numpy()
     ends = min(1, pieces.min(initial=1, where=pieces > 0)) / 1.2, pieces.max(initial=2) * 1.25
-    title = f"mean {size}"
-    target = {
-        "domain": _DOMAINS[1],
-        "anchor": "y2",
-        "title": {"text": "target coverage"},
-        "tickformat": ".0%",
-    }
-    return theme.figure(
-        traces,
-        xaxis={"domain": _DOMAINS[0], "title": {"text": "pieces per set"}} | log_axis(*ends),
-        yaxis=_volume_axis(volumes[volumes <= ceiling], title, bool(notes)),
-        xaxis2=target,
-        yaxis2=_volume_axis(by_target.to_numpy().ravel(), title) | {"anchor": "x2"},
-        annotations=[
-            _UNBOUNDED | {"visible": not np.isfinite(both["volume"]).any()},
-            heading("Smaller or simpler", "best at the lower left; bars are 95% intervals"),
-            heading("The price of coverage", "the line marks the target in use", _DOMAINS[1][0]),
-            *notes,
-        ],
-        shapes=[upright("2", 1 - alpha)],
-        legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 0},
-        margin={"l": 60, "r": 12, "t": 28, "b": 42},
-        hovermode="closest",
+    unbounded = _UNBOUNDED | {"visible": not np.isfinite(both["volume"]).any()}
+    left = Chart(
+        traces + [point for point, _ in pairs],
+        {"title": {"text": "pieces per set"}} | log_axis(*ends),
+        _volume_axis(volumes[volumes <= ceiling], f"mean {size}", bool(notes)),
+        [unbounded, heading("Smaller or simpler", "best at the lower left; bars are 95% intervals"), *notes],
     )
+    right = Chart(
+        [curve for _, curve in pairs],
+        {"title": {"text": "target coverage"}, "tickformat": ".0%"},
+        _volume_axis(by_target.to_numpy().ravel(), f"mean {size}"),
+        [heading("The price of coverage", "the line marks the target in use")],
+        [spanning("x", 1 - alpha, theme.MUTED)],
+    )
+    legend = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "tracegroupgap": 0}
+    return in_a_row([left, right], 0.07, legend=legend, margin={"l": 60, "r": 12, "t": 28, "b": 42})
 
 
 def _method(name: str, symbol: str, row: "pd.Series[Any]", curve: "pd.Series[Any]") -> list[Trace]:
@@ -96,7 +87,7 @@ def _method(name: str, symbol: str, row: "pd.Series[Any]", curve: "pd.Series[Any
         left |= {"marker": marker | {"size": 16 if symbol == "star" else 12}, "error_y": bar}
         right = line(curve.index, curve, colour, label, 1.6, hover=told)
         right |= {"mode": "lines+markers", "marker": marker | {"size": 7}}
-    return [left | {"legendgroup": name}, *on("2", [right | {"legendgroup": name, "showlegend": False}])]
+    return [left | {"legendgroup": name}, right | {"legendgroup": name, "showlegend": False}]
 
 
 def _volume_axis(volumes: np.ndarray, title: str, cut: bool = False) -> dict[str, Any]:
@@ -110,9 +101,7 @@ def _volume_axis(volumes: np.ndarray, title: str, cut: bool = False) -> dict[str
     return {"title": {"text": f"{title}, log axis"}} | log_axis(finite.min() / 1.25, finite.max() * 1.25)
 
 
-def draw_landscape(
-    ratios: pd.DataFrame, chosen: float, current: tuple[int, float] | None, size: str
-) -> Figure:
+def draw_landscape(ratios: pd.DataFrame, chosen: float, current: tuple[int, float], size: str) -> Figure:
     """`ratios` to PCP's volume, by nugget and K. Cells lie at their positions in it, which clicks report."""
     values, nuggets, ks = ratios.to_numpy(), ratios.index.tolist(), ratios.columns.to_numpy(int)
     names = [round_number(nugget) for nugget in nuggets]
@@ -131,11 +120,8 @@ def draw_landscape(
         "xgap": 1,
         "ygap": 1,
     }
-    shapes = []
-    if current is not None:
-        x, y = float(np.interp(current[0], ks, range(len(ks)))), nuggets.index(current[1])
-        corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
-        shapes.append(corners | {"type": "rect", "line": {"color": "#1f2934", "width": 2}})
+    x, y = float(np.interp(current[0], ks, range(len(ks)))), nuggets.index(current[1])
+    corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
     marked = [f"<b>chosen: {name}</b>" if nuggets[i] == chosen else name for i, name in enumerate(names)]
     still = {"fixedrange": True, "showgrid": False, "ticks": ""}
     across = {"tickvals": list(range(len(ks))), "ticktext": ["K = 1", *map(str, ks[1:])], "tickangle": 0}
@@ -145,7 +131,7 @@ def draw_landscape(
         xaxis=still | across,
         yaxis=still | up | {"automargin": True},
         annotations=[heading(f"Mean {size} over PCP's", "blue is smaller, orange larger")],
-        shapes=shapes,
+        shapes=[corners | {"type": "rect", "line": {"color": "#1f2934", "width": 2}}],
         dragmode=False,
         margin={"l": 56, "r": 12, "t": 26, "b": 22},
     )

@@ -42,7 +42,7 @@ def with_chart(
     layout = figure["layout"] | {
         "xaxis9": across | {"domain": [left, 1], "anchor": "y9"},
         "yaxis9": up | {"anchor": "x9"},
-        "annotations": [*figure["layout"].get("annotations", []), heading(title, x=left)],
+        "annotations": [*figure["layout"]["annotations"], heading(title, x=left)],
         "showlegend": True,
         "legend": {"x": 1, "xanchor": "right", "y": -0.12, "yanchor": "top"},
         "margin": {"l": 56, "r": 12, "t": 30, "b": 70},
@@ -66,11 +66,9 @@ def over_chart(
 
 
 def narrowed(figure: Figure, width: float) -> Figure:
-    """Move a drawing of sets into the left `width` of its figure, to make room for charts."""
+    """Move a flat drawing of sets into the left `width` of its figure, to make room for charts."""
     for name, part in figure["layout"].items():
-        if name.startswith("scene"):
-            part["domain"]["x"] = [width * end for end in part["domain"]["x"]]
-        elif name.startswith("xaxis"):
+        if name.startswith("xaxis"):
             part["domain"] = [width * end for end in part["domain"]]
     for note in figure["layout"]["annotations"]:
         if note["xref"] == "paper":

@@ -5,7 +5,7 @@ import numpy as np
 from cp4gen.study.decisions import Total, Trip
 from cp4gen.study.study import Study
 from cp4gen.viz.figures import marks, theme
-from cp4gen.viz.figures.axes import log_ticks, suffix
+from cp4gen.viz.figures.axes import log_ticks
 from cp4gen.viz.figures.sets import draw_sets
 from cp4gen.viz.figures.theme import Trace
 from cp4gen.viz.lessons.drawing import axis, dots, line, over_chart
@@ -26,7 +26,7 @@ def run(seed: int, k: int, plan: str) -> Scene:
     panels = [counted_set(study, f"<b>K = {k}</b>"), counted_set(study.pcp, "<b>PCP</b>")]
     sets = draw_sets(panels, study.data.outputs, units=study.scale, ranges=np.array([[-7, 7], [-4.6, 4.6]]))
     for i, each in enumerate((study, study.pcp)):
-        sets["data"] += marks.on(suffix(i), _route(each) if routing else _range(each))
+        sets["data"] += marks.on(marks.suffix(i), _route(each) if routing else _range(each))
     names = ("detour", "time to plan") if routing else ("range of y1 + y2", "area")
     shares, colour = np.array([cost / cost[-1], other / other[-1]]), theme.method_colour("CP4Gen")
     curves = [line(_KS, shares[0], colour, names[0]), line(_KS, shares[1], theme.MUTED, names[1], 2, "dot")]

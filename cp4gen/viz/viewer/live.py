@@ -13,7 +13,7 @@ from cp4gen.core.outputs import Track
 from cp4gen.study.decisions import Total, Trip
 from cp4gen.study.study import Study
 from cp4gen.viz.figures import theme
-from cp4gen.viz.figures.axes import suffix
+from cp4gen.viz.figures.marks import suffix
 from cp4gen.viz.figures.one_case import case_sets, place_along, with_analogues
 from cp4gen.viz.figures.panel import EMPTY, Panel, whole_space
 from cp4gen.viz.figures.sets import PROJECTIONS, path_of
@@ -110,13 +110,7 @@ def _live_sets(
     layout = figure["layout"]
     names = [f"{part}-{i}" for i in range(len(panels)) for part in _CAPTIONS]
     notes = [note | {"name": name} for note, name in zip(layout["annotations"], names, strict=False)]
-    notes += [
-        note | {"name": "live"} if note["text"] == "threshold" else note
-        for note in layout["annotations"][len(names) :]
-    ]
-    shapes = [
-        {"name": "live"} | shape if shape["type"] == "path" else shape for shape in layout.get("shapes", [])
-    ]
+    notes += layout["annotations"][len(names) :]
     traces = [
         trace if trace.get("name") in _STILL else trace | {"uid": f"live{i}"}
         for i, trace in enumerate(figure["data"])
@@ -125,7 +119,7 @@ def _live_sets(
     always = ["<br>".join([*([PROJECTIONS] if path else []), *panel.picture.remarks]) for panel in panels]
     whole = len(outputs) == study.dimensions
     return live(
-        {"data": traces, "layout": layout | {"annotations": notes, "shapes": shapes}},
+        {"data": traces, "layout": layout | {"annotations": notes}},
         study,
         views=_path_views(figure, path, panels) if path else _views(figure, list(outputs), whole, bands),
         bands=bool(bands),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ from cp4gen.study.diagnostics.exchangeability import Exchangeability
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.axes import log_ticks
 from cp4gen.viz.figures.marks import DASH, PERCENT, band, bars, dots, line, outcome_dots, rule, titled
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 _MOST_POINTS, _MOST_BARS, _LONGEST = 1500, 40, 22
+_WHOLE: Part = {"y": 1, "yref": "paper", "yanchor": "top", "text": "∞"}
 
 
 class Strata(NamedTuple):
@@ -46,7 +47,7 @@ def draw_splits(table: pd.DataFrame, measured: float, alpha: float, colour: str)
     bins = rows.groupby(np.arange(len(rows)) // width).agg({"coverage": "mean", "share": "sum", "law": "sum"})
     step = width / (len(table) - 1)
     x, told = bins["coverage"], "coverage %{x:.1%}: %{y:.1%} of splits<extra></extra>"
-    arrow: dict[str, Any] = {"size": 15, "symbol": "triangle-up", "line": {"width": 1.5, "color": theme.INK}}
+    arrow: Part = {"size": 15, "symbol": "triangle-up", "line": {"width": 1.5, "color": theme.INK}}
     here = dots([measured], [0], colour, "this split", "this split: %{x:.1%}<extra></extra>", **arrow)
     law = line(x, bins["law"], theme.INK, "beta-binomial law", 1.5)
     traces = [
@@ -101,15 +102,10 @@ def draw_volumes(strata: Sequence[Strata], size: str, across: str) -> Figure:
         traces.append(
             dots(x, y, colour, name, told, size=11) if wide else bars(x, y, colour, name, told, width=0.26)
         )
-        whole = {
-            "y": 1,
-            "yref": "paper",
-            "yanchor": "top",
-            "text": "∞",
-            "font": {"color": colour, "size": 22},
-        }
-        notes += [whole | {"x": place} for place in x[volumes == np.inf]]
-    up: dict[str, Any] = {"rangemode": "nonnegative"}
+        notes += [
+            _WHOLE | {"x": place, "font": {"color": colour, "size": 22}} for place in x[volumes == np.inf]
+        ]
+    up: Part = {"rangemode": "nonnegative"}
     if wide:
         up = {"type": "log"} | log_ticks(values.min(), values.max())
         size += ", log axis"
@@ -140,7 +136,7 @@ def draw_differences(found: Differences, title: str, across: str, up: str, colou
         line([0, n], [0, 0], theme.MUTED, width=1, dash=DASH),
         line(kept, values, colour, hover="after %{x} cases: %{y:+.1%}<extra></extra>"),
     ]
-    axis: dict[str, Any] = {"range": [0, n]}
+    axis: Part = {"range": [0, n]}
     if "perfect" in found.curve:
         perfect = np.append(0, found.curve["perfect"])[kept]
         traces.append(line(kept, perfect, theme.INK, "a perfect model with as many members", 1.5, DASH))
@@ -155,7 +151,7 @@ def _places(table: pd.DataFrame, index: int, count: int) -> np.ndarray:
     return np.arange(len(table)) + 0.28 * (index - (count - 1) / 2)
 
 
-def _group_axis(table: pd.DataFrame) -> dict[str, Any]:
+def _group_axis(table: pd.DataFrame) -> Part:
     names = [name if len(name) <= _LONGEST else name[: _LONGEST - 1] + "…" for name in table["group"]]
     names = [theme.escaped(name) for name in names]
     if len(table) <= 8:

@@ -47,11 +47,11 @@ def _member_marker(panel: Panel, size: float) -> dict[str, Any]:
 def outcome_trace(picture: Picture, size: float) -> Trace:
     """The outcome's marker and label, without its position."""
     marker = outcome_dots([], [], picture.covered, "", size)["marker"]
-    name = f"outcome, {'covered' if picture.covered else 'missed'}"
+    marker["line"] = {"width": 1.5, "color": theme.PAPER}
     return {
         "mode": "markers",
-        "name": name,
-        "marker": marker | {"line": {"width": 1.5, "color": theme.PAPER}},
+        "name": f"outcome, {'covered' if picture.covered else 'missed'}",
+        "marker": marker,
     }
 
 
@@ -59,13 +59,22 @@ def point_traces(panel: Panel, letters: str, sizes: tuple[float, float]) -> list
     """The members and then the outcome, with their outputs along the axes `letters`."""
     picture = panel.picture
     members = {"mode": "markers", "name": "member", "marker": _member_marker(panel, sizes[0])}
+    marks = (members, picture.members), (outcome_trace(picture, sizes[1]), picture.outcomes)
     return [
-        looks | hover(points, picture.transforms, letters) | dict(zip(letters, points.T.copy(), strict=True))
-        for looks, points in (
-            (members, picture.members),
-            (outcome_trace(picture, sizes[1]), picture.outcomes),
-        )
+        looks | hover(points, picture.transforms, letters) | placed(points, letters)
+        for looks, points in marks
     ]
+
+
+def analogue_traces(panel: Panel, letters: str, size: float = 3.5) -> list[Trace]:
+    marker = {"size": size, "color": panel.colour, "opacity": 0.3}
+    looks = {"mode": "markers", "name": "analogues", "marker": marker, "hoverinfo": "skip"}
+    return [] if panel.analogues is None else [looks | placed(panel.analogues, letters)]
+
+
+def placed(points: np.ndarray, letters: str) -> Trace:
+    """Points (count, outputs) along the axes `letters`."""
+    return dict(zip(letters, np.ascontiguousarray(points.T), strict=True))
 
 
 def whole_space(picture: Picture) -> str:
@@ -132,16 +141,11 @@ def member_paths(panel: Panel, x: Floats, y: Floats) -> list[Trace]:
     drawn = spaced(len(x), _MOST_PATHS)
     slots = np.zeros(len(drawn), dtype=np.int64) if clusters is None else clusters[drawn]
     opacity = 0.7 if len(drawn) <= 40 else 0.45
-    return [
-        line(
-            theme.strokes(x[drawn[chosen]]),
-            theme.strokes(y[drawn[chosen]]),
-            theme.faded(colour, opacity),
-            width=0.9,
-        )
-        | {"name": "member"}
-        for colour, chosen in panel.by_colour(slots)
-    ]
+    paths = []
+    for colour, chosen in panel.by_colour(slots):
+        across, up = theme.strokes(x[drawn[chosen]]), theme.strokes(y[drawn[chosen]])
+        paths.append(line(across, up, theme.faded(colour, opacity), width=0.9) | {"name": "member"})
+    return paths
 
 
 def stack_captions(figure: Figure) -> Figure:

@@ -17,7 +17,7 @@ from cp4gen.viz.figures.panel import Panel, captions, window
 from cp4gen.viz.figures.sets_1d import Along, draw_1d
 from cp4gen.viz.figures.sets_2d import on_shared_axes, plane
 from cp4gen.viz.figures.sets_3d import draw_3d
-from cp4gen.viz.figures.theme import Figure, Part, Trace
+from cp4gen.viz.figures.theme import Figure
 
 # Outputs whose ranges differ by more than this are taken not to share a unit.
 _SAME_UNIT = 6
@@ -44,22 +44,26 @@ def draw_sets(
     path = None if as_axes else path_of(names, pictures[0], around.lead)
     if path:
         panels = [panel._replace(picture=_as_projections(panel.picture)) for panel in panels]
+    mapped = is_map(names, pictures[0])
     if isinstance(path, Leads):
         figure = draw_fan(panels, path)
     elif path:
         figure = draw_tracks(panels, path, around)
-    elif is_map(names, pictures[0]):
-        ranges = map_window([pictures], around.start) if ranges is None else ranges
-        figure = draw_map(panels, _axes(names, pictures[0], ranges), ranges, around)
     else:
-        figure = _draw_plain(panels, names, units, along, window(pictures) if ranges is None else ranges)
+        if ranges is None:
+            ranges = map_window([pictures], around.start) if mapped else window(pictures)
+        axes = [output_axis(*each) for each in zip(names, pictures[0].transforms, ranges, strict=True)]
+        if mapped:
+            figure = draw_map(panels, axes, ranges, around)
+        elif len(names) == 1:
+            figure = draw_1d(panels, names[0], ranges[0], along)
+        elif len(names) == 2:
+            figure = on_shared_axes([plane(panel, axes, ranges) for panel in panels], _units(ranges, units))
+        else:
+            figure = draw_3d(panels, axes, ranges, _units(ranges, units))
     notes = [note for i, panel in enumerate(panels) for note in captions(panel, *domain(i, len(panels)))]
     figure["layout"] |= {"annotations": notes + figure["layout"]["annotations"], "showlegend": False}
-    members = (trace for trace in figure["data"] if trace.get("name") == "member")
-    faint = [
-        _analogues(*each) for each in zip(panels, members, strict=False) if each[0].analogues is not None
-    ]
-    return figure | {"data": [*faint, *figure["data"]]}
+    return figure
 
 
 def path_of(names: Sequence[str], picture: Picture, lead: Lead) -> Leads | Track | None:
@@ -67,40 +71,11 @@ def path_of(names: Sequence[str], picture: Picture, lead: Lead) -> Leads | Track
     return lead.fan(names) or track_of(names, lead) if len(names) == picture.dimensions else None
 
 
-def _analogues(panel: Panel, own: Trace) -> Trace:
-    """The panel's analogues, on the axes of its `own` members."""
-    points = np.asarray(panel.analogues)
-    if points.shape[1] == 1:  # a rug, which runs up the side where bands are drawn too
-        value, height = "yx" if panel.bands is not None else "xy"
-        places = {value: points[:, 0], height: own[height][:1].repeat(len(points))}
-    else:
-        places = dict(zip("xyz", points.T, strict=False))
-    marker = {"size": 1.6 if "scene" in own else 3.5, "color": panel.colour, "opacity": 0.3}
-    axes = {key: own[key] for key in ("type", "xaxis", "yaxis", "scene") if key in own}
-    return axes | places | {"mode": "markers", "name": "analogues", "marker": marker, "hoverinfo": "skip"}
-
-
-def _axes(names: Sequence[str], picture: Picture, ranges: Floats) -> list[Part]:
-    return [output_axis(*each) for each in zip(names, picture.transforms, ranges, strict=True)]
-
-
-def _draw_plain(
-    panels: Sequence[Panel],
-    names: Sequence[str],
-    units: Sequence[float] | None,
-    along: Along | None,
-    ranges: Floats,
-) -> Figure:
-    if len(names) == 1:
-        return draw_1d(panels, names[0], ranges[0], along)
-    spans = np.ptp(ranges, axis=1)
-    sizes = np.ones(len(spans)) if units is None else np.asarray(units, dtype=float)
-    if units is None and spans.max() > _SAME_UNIT * spans.min():
-        sizes = spans
-    axes = _axes(names, panels[0].picture, ranges)
-    if len(names) == 3:
-        return draw_3d(panels, axes, ranges, sizes)
-    return on_shared_axes([plane(panel, axes, ranges) for panel in panels], sizes)
+def _units(ranges: Floats, given: Sequence[float] | None) -> Floats:
+    if given is not None:
+        return np.asarray(given, dtype=float)
+    spans: Floats = np.ptp(ranges, axis=1)
+    return spans if spans.max() > _SAME_UNIT * spans.min() else np.ones(len(spans))
 
 
 def _as_projections(picture: Picture) -> Picture:

@@ -10,7 +10,7 @@ from cp4gen.core.geometry.pictures import Bands, Profile
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.axes import hover, limit_lines, output_axis, padded, round_below, widened
 from cp4gen.viz.figures.marks import DASH, Chart, area, domain, in_a_row, line, outcome_dots, suffix
-from cp4gen.viz.figures.panel import Panel, point_traces
+from cp4gen.viz.figures.panel import Panel, analogue_traces, point_traces
 from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 _BANDS_SHARE = 0.62
@@ -81,7 +81,8 @@ def _case(panel: Panel, name: str, ends: Floats, upright: bool) -> Chart:
         | hover(limits[:, None], picture.transforms, value),
     ]
     members, outcome = point_traces(panel, value, (7, 14))
-    traces = [trace | {value: trace["x"], height: trace["y"]} for trace in lines]
+    traces = [each | {height: np.full(len(each[value]), rug)} for each in analogue_traces(panel, value)]
+    traces += [trace | {value: trace["x"], height: trace["y"]} for trace in lines]
     traces += [members | {height: np.full(len(picture.members), rug)}, outcome | {height: [bar]}]
     low, high = sorted((base, top))
     step = round_below((high - low) / 2)

@@ -8,12 +8,12 @@ from cp4gen.core.arrays import Floats
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.axes import limit_lines, widened
 from cp4gen.viz.figures.marks import Chart, area, in_a_row, suffix
-from cp4gen.viz.figures.panel import Panel, point_traces
+from cp4gen.viz.figures.panel import Panel, analogue_traces, point_traces
 from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 
 def plane(panel: Panel, axes: list[Part], ranges: Floats) -> Chart:
-    traces = set_traces(panel, ranges) + point_traces(panel, "xy", (7, 15))
+    traces = analogue_traces(panel, "xy") + set_traces(panel, ranges) + point_traces(panel, "xy", (7, 15))
     return Chart(traces, axes[0], axes[1], shapes=limit_lines(panel.picture, "xy"))
 
 

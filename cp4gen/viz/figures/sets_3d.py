@@ -10,7 +10,7 @@ from cp4gen.core.arrays import Floats, Ints
 from cp4gen.core.geometry.contours import Contour
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.marks import domain, suffix
-from cp4gen.viz.figures.panel import Panel, point_traces
+from cp4gen.viz.figures.panel import Panel, analogue_traces, placed, point_traces
 from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 _CORNERS = np.array(list(itertools.product([0, 1], repeat=3)))
@@ -55,20 +55,20 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
     picture, palette = panel.picture, theme.CLUSTER_COLOURS
     count = len(picture.slots)
     points, faces = _sphere(16 if count <= 6 else 9 if count <= 40 else 6)
-    vertices = picture.surfaces(points).swapaxes(0, 1).reshape(3, -1)
+    vertices = picture.surfaces(points).swapaxes(1, 2).reshape(-1, 3)
     faces = (faces + len(points) * np.arange(count)[:, None, None]).reshape(-1, 3)
     shades = np.repeat(picture.slots % len(palette), len(points))
     if picture.is_box or picture.is_whole:
         box = np.where(np.isfinite(picture.bounds), picture.bounds, ranges)
-        vertices, faces, shades = np.take_along_axis(box, _CORNERS.T, axis=1), _BOX_FACES, np.zeros(8, int)
+        vertices, faces, shades = np.take_along_axis(box.T, _CORNERS, axis=0), _BOX_FACES, np.zeros(8, int)
     colours = palette if picture.clusters is not None else (panel.colour,) * len(palette)
     # float32 halves the text sent, and WebGL has no more; far from 0 it would lose the shape.
     if (np.abs(ranges).max(axis=1) < 100 * np.ptp(ranges, axis=1)).all() and 1e-20 < np.ptp(ranges) < 1e20:
         vertices = vertices.astype(np.float32)
     mesh = {
         "type": "mesh3d",
-        **_xyz(vertices),
-        **dict(zip("ijk", faces.T.copy(), strict=True)),
+        **placed(vertices, "xyz"),
+        **placed(faces, "ijk"),
         "intensity": shades,
         "colorscale": [[i / (len(palette) - 1), colour] for i, colour in enumerate(colours)],
         "cmin": 0,
@@ -81,13 +81,14 @@ def _traces(panel: Panel, ranges: Floats) -> list[Trace]:
     }
     if picture.contour is not None:
         mesh = _surface(picture.contour, panel.colour) | {key: mesh[key] for key in ("lighting", "hoverinfo")}
-    return [mesh, *(trace | {"type": "scatter3d"} for trace in point_traces(panel, "xyz", (3, 2)))]
+    marks = analogue_traces(panel, "xyz", 1.6) + point_traces(panel, "xyz", (3, 2))
+    return [mesh, *(trace | {"type": "scatter3d"} for trace in marks)]
 
 
 def _surface(contour: Contour, colour: str) -> Trace:
     grid = np.reshape(np.meshgrid(*contour.lines, indexing="ij"), (3, -1))
     heights = contour.heights.ravel() / np.abs(contour.heights).max()
-    return _xyz(grid) | {
+    return placed(grid.T, "xyz") | {
         "type": "isosurface",
         "value": heights.astype(np.float32),
         "isomin": 0,
@@ -98,10 +99,6 @@ def _surface(contour: Contour, colour: str) -> Trace:
         "showscale": False,
         "opacity": 0.3,
     }
-
-
-def _xyz(rows: np.ndarray) -> dict[str, np.ndarray]:
-    return dict(zip("xyz", np.ascontiguousarray(rows), strict=True))
 
 
 @functools.cache

@@ -19,16 +19,17 @@ from cp4gen.viz.figures.maps import area_words, is_map
 from cp4gen.viz.figures.theme import number, size_word
 
 
-def size_in_words(one: PredictionSets, picture: Picture, names: Sequence[str]) -> tuple[str, str]:
-    """What the size of one case's set is called, and how large it is."""
+def set_in_words(one: PredictionSets, picture: Picture, names: Sequence[str]) -> str:
+    """One case's set by its size and pieces, for a panel's title."""
+    pieces = counted(int(one.complexity()[0]), "piece")
     if picture.dimensions == 2 and is_map(names, picture):
-        return "area", area_words(square_km(picture))
+        return f"area {area_words(square_km(picture))}, {pieces}"
     value, error = float(one.volume()[0]), float(one.volume_error()[0])
     # A smaller error cannot move the three digits that are shown.
     rough = re.sub(r"e\+?(-?)0*", r"e\1", f"{float(f'{error:.1g}'):,g}")
     size = f"{number(value)} ± {rough}" if error > 1e-4 * value else number(value)
     transforms = one.nested.transforms if isinstance(one, TransformedSets) else (None,) * picture.dimensions
-    return size_word(transforms), size
+    return f"{size_word(transforms)} {size}, {pieces}"
 
 
 def size_unit(study: Study) -> tuple[float, str]:
@@ -60,9 +61,3 @@ def in_shown_unit(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     """A table of the study's data, with its volumes as `size_unit` shows them."""
     unit = size_unit(study)[0]
     return table.assign(**{name: unit * table[name] for name in table.columns if "volume" in name})
-
-
-def set_in_words(one: PredictionSets, picture: Picture, names: Sequence[str]) -> str:
-    """One case's set by its size and pieces, for a panel's title."""
-    word, size = size_in_words(one, picture, names)
-    return f"{word} {size}, {counted(int(one.complexity()[0]), 'piece')}"

@@ -2,30 +2,20 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from cp4gen.calibrate.cross_sets import CrossSets
-from cp4gen.core.arrays import Floats, Ints
+from cp4gen.core.arrays import Floats
 from cp4gen.core.geometry.pictures import Bands, Picture, Profile
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.axes import widened
 from cp4gen.viz.figures.panel import Panel
 from cp4gen.viz.figures.sets import draw_sets
 from cp4gen.viz.figures.sets_1d import Along
-from cp4gen.viz.figures.theme import Figure
+from cp4gen.viz.figures.theme import Figure, Trace
 
 _LINE, _SIDE = 600, 160
-
-
-class Votes(NamedTuple):
-    """`counts` (len(y), len(x)) on a grid round a 2-d set, which is where they reach `needed`."""
-
-    x: Floats
-    y: Floats
-    counts: Ints
-    needed: int
 
 
 def cross_picture(one: CrossSets, beside: Picture, members: Floats) -> Picture:
@@ -60,13 +50,16 @@ def cross_bands(sets: CrossSets, x: Floats, outcomes: Floats) -> Bands:
     return Bands(rows, x, outcomes[:, 0], sets.contains(outcomes), len(x))
 
 
-def votes_around(one: CrossSets) -> Votes | None:
+def votes_around(one: CrossSets) -> Trace | None:
+    """A 2-d set as the contour of its votes, unless it is empty or the whole space."""
     bounds = one.bounds()[0]
     if not np.isfinite(bounds).all() or not np.ptp(bounds, axis=1).all():
         return None
     x, y = (np.linspace(low, high, _SIDE) for low, high in widened(bounds, 0.03))
     counts = one.votes(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2))
-    return Votes(x, y, counts.reshape(_SIDE, _SIDE), one.needed)
+    # Plotly fills the side on which a constraint fails.
+    edge = {"type": "constraint", "operation": "<", "value": one.needed - 0.5}
+    return {"type": "contour", "x": x, "y": y, "z": counts.reshape(_SIDE, _SIDE), "contours": edge}
 
 
 def draw_cross_1d(panels: Sequence[Panel], name: str, along: Along) -> Figure:
@@ -76,21 +69,11 @@ def draw_cross_1d(panels: Sequence[Panel], name: str, along: Along) -> Figure:
 
 
 def draw_cross_2d(
-    panels: Sequence[Panel], names: Sequence[str], units: Sequence[float] | None, votes: Votes | None
+    panels: Sequence[Panel], names: Sequence[str], units: Sequence[float] | None, votes: Trace | None
 ) -> Figure:
-    """`votes` is None where the set is empty or the whole space."""
     figure, colour = draw_sets(panels, names, units=units, as_axes=True), panels[1].colour
     if votes is not None:
-        grid = {
-            "type": "contour",
-            "x": votes.x,
-            "y": votes.y,
-            "z": votes.counts,
-            "xaxis": "x2",
-            "yaxis": "y2",
-        }
-        # Plotly fills the side on which a constraint fails.
-        edge = {"contours": {"type": "constraint", "operation": "<", "value": votes.needed - 0.5}}
+        place = {"xaxis": "x2", "yaxis": "y2", "name": "cross set", "hoverinfo": "skip"}
         style = {"fillcolor": theme.faded(colour, 0.18), "line": {"color": colour, "width": 2}}
-        figure["data"].insert(0, grid | edge | style | {"name": "cross set", "hoverinfo": "skip"})
+        figure["data"].insert(0, votes | place | style)
     return figure

@@ -1,7 +1,6 @@
 """Four ways to get less than the guarantee seems to offer."""
 
 import dataclasses
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,45 +18,32 @@ from cp4gen.viz.lessons.lesson import Control, Lesson, Scene, Setup
 
 GUESSES = "It stays near 90%", "It falls below", "It rises above"
 _BINS = 8
+# A name, and the coverage at each x.
+_Line = tuple[str, Floats]
 
 
-class _Experiment(NamedTuple):
+def _scene(
+    x: Floats, across: str, safe: _Line, unsafe: _Line, takeaway: str, setup: Setup, cure: _Line | None = None
+) -> Scene:
     """Coverage along x, when things are done soundly and when they are not."""
-
-    x: Floats
-    across: str
-    sound: tuple[str, Floats]
-    broken: tuple[str, Floats]
-    takeaway: str
-    setup: Setup
-    cured: tuple[str, Floats] | None = None
-
-
-def run(seed: int, way: str) -> Scene:
-    found = _WAYS[way](seed)
-    target = line(found.x[[0, -1]], [0.9, 0.9], theme.INK, "target", 1.2)
-    marked = {"mode": "lines+markers", "marker": {"size": 9}} if len(found.x) <= _BINS else {}
-    sound = line(found.x, found.sound[1], theme.method_colour("CP4Gen"), found.sound[0], 3) | marked
-    broken = line(found.x, found.broken[1], theme.MISSED, found.broken[0], 3, "dash") | marked
-    ends = [min(0.75, found.broken[1].min() - 0.04), 1]
-    axes = {
-        "xaxis": axis(found.across),
-        "yaxis": axis("coverage", ends, tickformat=".0%"),
-        "showlegend": True,
-    }
-    cure = [line(found.x, found.cured[1], theme.COVERED, found.cured[0], 3) | marked] if found.cured else []
-    last = float(found.broken[1][-1])
+    target = line(x[[0, -1]], [0.9, 0.9], theme.INK, "target", 1.2)
+    marked = {"mode": "lines+markers", "marker": {"size": 9}} if len(x) <= _BINS else {}
+    sound = line(x, safe[1], theme.method_colour("CP4Gen"), safe[0], 3) | marked
+    broken = line(x, unsafe[1], theme.MISSED, unsafe[0], 3, "dash") | marked
+    cured = [line(x, cure[1], theme.COVERED, cure[0], 3) | marked] if cure else []
+    up = axis("coverage", [min(0.75, unsafe[1].min() - 0.04), 1], tickformat=".0%")
+    layout, last = {"xaxis": axis(across), "yaxis": up, "showlegend": True}, float(unsafe[1][-1])
     return Scene(
-        theme.figure([target, sound], **axes),
-        theme.figure([target, sound, broken, *cure], **axes),
+        theme.figure([target, sound], **layout),
+        theme.figure([target, sound, broken, *cured], **layout),
         GUESSES[0 if abs(last - 0.9) < 0.01 else 1 if last < 0.9 else 2],
-        found.takeaway,
-        {"sound": float(found.sound[1][-1]), "broken": last, "cured": found.cured and found.cured[1]},
-        found.setup,
+        takeaway,
+        {"sound": float(safe[1][-1]), "broken": last, "cured": cure and cure[1]},
+        setup,
     )
 
 
-def _picking_k(seed: int, n: int = 19, repeats: int = 300) -> _Experiment:
+def _picking_k(seed: int, n: int = 19, repeats: int = 300) -> Scene:
     setup, ks = Setup("moons", seed, cases=4000), list(range(1, 31))
     data, outcomes = setup.study.data, outcomes_of(setup.study.data)
     series = Series(CP4Gen(1, nugget=NUGGET, scale=setup.study.scale), data.ensembles, ks)
@@ -72,7 +58,7 @@ def _picking_k(seed: int, n: int = 19, repeats: int = 300) -> _Experiment:
         coverages[i] = np.searchsorted(np.sort(scores), thresholds[0], side="right") / len(scores)
     done = np.arange(1, repeats + 1)
     peeking, honest = (np.cumsum(coverages[chosen, done - 1]) / done for chosen in lengths.argmin(axis=0))
-    return _Experiment(
+    return _scene(
         done[4:].astype(float),
         f"repeats averaged, each with {n} calibration cases",
         ("K picked on separate tuning cases", honest[4:]),
@@ -83,7 +69,7 @@ def _picking_k(seed: int, n: int = 19, repeats: int = 300) -> _Experiment:
     )
 
 
-def _drift(seed: int) -> _Experiment:
+def _drift(seed: int) -> Scene:
     setup = Setup("modes-2d", seed, cases=8000)
     sets, test = setup.study.sets, setup.study.test
     time = np.linspace(0, 1, len(test))
@@ -99,7 +85,7 @@ def _drift(seed: int) -> _Experiment:
     sizes = [
         setup.study.nested()[-200:].at(q).volume().mean() for q in (thresholds[-200:], setup.study.threshold)
     ]
-    return _Experiment(
+    return _scene(
         (np.arange(_BINS) + 0.5) * len(test) / _BINS,
         "new cases since calibration",
         ("the world stays as it was", steady),
@@ -113,7 +99,7 @@ def _drift(seed: int) -> _Experiment:
     )
 
 
-def _shift(seed: int) -> _Experiment:
+def _shift(seed: int) -> Scene:
     setup = Setup("gaussian", seed, cases=30_000, members=5, k=5)
     study = setup.study.pcp
     calibration, test, outcomes = study.calibration, study.test, outcomes_of(study.test)
@@ -127,7 +113,7 @@ def _shift(seed: int) -> _Experiment:
         plain.append(np.average(study.covered, weights=odds))
         weighted.append(np.average(sets.contains(outcomes), weights=odds))
     growth = sets[:200].volume().mean() / study.sets[:200].volume().mean()
-    return _Experiment(
+    return _scene(
         np.array([np.average(new, weights=np.exp(tilt * new)) for tilt in tilts]),
         "mean input x of the new cases: noisier to the right",
         ("the mix of inputs stays as it was", np.full(len(tilts), plain[0])),
@@ -141,7 +127,7 @@ def _shift(seed: int) -> _Experiment:
     )
 
 
-def _one_group(seed: int) -> _Experiment:
+def _one_group(seed: int) -> Scene:
     setup = Setup("gaussian", seed, cases=12_000, k=30)
     study = setup.study.pcp
     calibration, test = study.calibration, study.test
@@ -150,7 +136,7 @@ def _one_group(seed: int) -> _Experiment:
     each = ConditionalConformal(study.method, setup.alpha).conformalize(calibration, features=groups[old])
     hits = [sets.contains(outcomes_of(test)) for sets in (overall, each.predict_set(test, groups[new]))]
     marginal, conditional = (np.bincount(new, covered) / np.bincount(new) for covered in hits)
-    return _Experiment(
+    return _scene(
         (np.arange(_BINS) + 0.5) * 2 / _BINS - 1,
         "the input x: the outcome is noisier to the right",
         ("a threshold for each group", conditional),
@@ -177,7 +163,7 @@ LESSON = Lesson(
     [Control("way", "What if we…", list(_WAYS), "Pick K on the calibration cases")],
     "What happens to the coverage?",
     GUESSES,
-    run,
+    lambda seed, way: _WAYS[way](seed),
     r"P(y \in C(x)) \ge 1-\alpha \quad\text{does not give}\quad P(y \in C(x) \mid x) \ge 1-\alpha",
     """
 tuning, calibration, test = cp4gen.generate("moons").split(0.2, 0.4, 0.4)

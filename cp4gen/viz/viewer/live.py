@@ -19,7 +19,7 @@ from cp4gen.viz.figures.panel import EMPTY, Panel, whole_space
 from cp4gen.viz.figures.sets import PROJECTIONS, path_of
 from cp4gen.viz.figures.sizes import is_placed, set_in_words
 from cp4gen.viz.figures.summary import shows_single
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 from cp4gen.viz.viewer.ahead import banded, family_of, stamp
 from cp4gen.viz.viewer.what_if import Case
 
@@ -31,6 +31,7 @@ _COLOURS = {
     "missed": theme.MISSED,
     "clusters": theme.CLUSTER_COLOURS,
 }
+_CORNER: Part = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "right", "yanchor": "top"}
 _CAPTIONS = "title", "verdict", "remarks"
 # The traces that depend on neither K nor alpha, and stay while the browser redraws the rest.
 _STILL = "boroughs", "start", "analogues"
@@ -51,19 +52,23 @@ def case_figure(
         bands = along and bands_of(each.nested(), each.threshold, along[1], outcomes_of(study.test))
         panel = Panel(picture, each.method.name, heading, bands)
         panels.append(with_analogues(panel, each, case.members, outputs))
+    figure = _named_parts(case_sets(study, case.index, panels, outputs, along), len(panels))
     size = "{size} km²" if is_placed(study) else f"{theme.size_word(study.transforms)} {{size}}"
-    title = f"{whose}: {size}, {{pieces}}{projection}"
-    figure = case_sets(study, case.index, panels, outputs, along)
-    laid = along and {
-        "here": place_along(study, case.index, along[0]),
-        "x": along[1][study.fits.measured_cases()[banded(study)]].astype(float),
-    }
-    figure = _live_sets(figure, study, panels, outputs, laid)
-    figure["layout"]["meta"] |= {
-        "titles": [title] * len(panels),
-        "case": stamp(family_of(study).key, case.key),
-    }
-    return figure
+    path = path_of(names, panels[0].picture, study.data.lead)
+    always = ["<br>".join([*([PROJECTIONS] if path else []), *panel.picture.remarks]) for panel in panels]
+    return live(
+        figure,
+        study,
+        case=stamp(family_of(study).key, case.key),
+        views=_path_views(figure, path, panels)
+        if path
+        else _views(figure, study, case.index, outputs, along),
+        bands=bool(along),
+        methods=[panel.colour for panel in panels],
+        names=[panel.name for panel in panels],
+        titles=[f"{whose}: {size}, {{pieces}}{projection}"] * len(panels),
+        remarks={"always": always, "whole": whole_space(panels[0].picture), "empty": EMPTY},
+    )
 
 
 def with_trip(figure: Figure, study: Study, decision: Total | Trip | None, case: int) -> Figure:
@@ -77,16 +82,10 @@ def with_trip(figure: Figure, study: Study, decision: Total | Trip | None, case:
         for name, along, step in zip(view["axes"], points.T, steps, strict=True):
             seen = [*layout[name]["range"], along.min() - step / 10, along.max() + step / 10]
             layout[name] = layout[name] | {"range": [min(seen), max(seen)]}
-        corner = {"xref": "paper", "yref": "paper", "x": layout[view["axes"][0]]["domain"][1], "y": 1}
-        place = {
-            "xanchor": "right",
-            "yanchor": "top",
-            "bgcolor": theme.PAPER,
-            "name": f"route-{view['panel']}",
-        }
+        corner = _CORNER | {"x": layout[view["axes"][0]]["domain"][1], "name": f"route-{view['panel']}"}
         remarks = layout["meta"]["remarks"]["always"][view["panel"]]
         below = -18 * len(remarks.split("<br>")) if remarks else 0
-        notes.append(corner | place | {"text": " ", "yshift": below})
+        notes.append(corner | {"bgcolor": theme.PAPER, "text": " ", "yshift": below})
     trip = {"places": decision.places, "ends": decision.ends, "margin": decision.margin / ground.reach}
     trip |= {"origin": ground.origin.tolist(), "steps": steps.tolist(), "km": ground.in_km * ground.reach}
     return figure | {"layout": layout | {"annotations": notes, "meta": layout["meta"] | {"trip": trip}}}
@@ -99,34 +98,15 @@ def live(figure: Figure, study: Study, **more: Any) -> Figure:
     return figure | {"layout": figure["layout"] | {"meta": meta | more}}
 
 
-def _live_sets(
-    figure: Figure,
-    study: Study,
-    panels: Sequence[Panel],
-    outputs: Sequence[int],
-    bands: dict[str, Any] | None,
-) -> Figure:
-    """Name the parts of a figure from `draw_sets` that the browser replaces."""
-    layout = figure["layout"]
-    names = [f"{part}-{i}" for i in range(len(panels)) for part in _CAPTIONS]
-    notes = [note | {"name": name} for note, name in zip(layout["annotations"], names, strict=False)]
-    notes += layout["annotations"][len(names) :]
-    traces = [
-        trace if trace.get("name") in _STILL else trace | {"uid": f"live{i}"}
-        for i, trace in enumerate(figure["data"])
-    ]
-    path = path_of([study.data.outputs[j] for j in outputs], panels[0].picture, study.data.lead)
-    always = ["<br>".join([*([PROJECTIONS] if path else []), *panel.picture.remarks]) for panel in panels]
-    whole = len(outputs) == study.dimensions
-    return live(
-        {"data": traces, "layout": layout | {"annotations": notes}},
-        study,
-        views=_path_views(figure, path, panels) if path else _views(figure, list(outputs), whole, bands),
-        bands=bool(bands),
-        methods=[panel.colour for panel in panels],
-        names=[panel.name for panel in panels],
-        remarks={"always": always, "whole": whole_space(panels[0].picture), "empty": EMPTY},
-    )
+def _named_parts(figure: Figure, panels: int) -> Figure:
+    """Name the captions and traces that the browser replaces."""
+    names = [f"{part}-{i}" for i in range(panels) for part in _CAPTIONS]
+    for note, name in zip(figure["layout"]["annotations"], names, strict=False):
+        note["name"] = name
+    for i, trace in enumerate(figure["data"]):
+        if trace.get("name") not in _STILL:
+            trace["uid"] = f"live{i}"
+    return figure
 
 
 def bare(figure: Figure) -> Figure:
@@ -147,8 +127,8 @@ def _named(figure: Figure, name: str) -> list[Trace]:
     return [trace for trace in figure["data"] if trace.get("name") == name]
 
 
-def _path_views(figure: Figure, path: Leads | Track, panels: Sequence[Panel]) -> list[dict[str, Any]]:
-    view: dict[str, Any]
+def _path_views(figure: Figure, path: Leads | Track, panels: Sequence[Panel]) -> list[Part]:
+    view: Part
     if isinstance(path, Leads):
         order = sorted(range(len(path.times)), key=path.times.__getitem__)
         transforms = [panels[0].picture.transforms[j] for j in order]
@@ -162,18 +142,23 @@ def _path_views(figure: Figure, path: Leads | Track, panels: Sequence[Panel]) ->
 
 
 def _views(
-    figure: Figure, outputs: list[int], whole: bool, bands: dict[str, Any] | None
-) -> list[dict[str, Any]]:
-    def axes(trace: Trace, letters: str) -> list[str]:
-        return [f"{letter}axis{trace[f'{letter}axis'][1:]}" for letter in letters]
+    figure: Figure, study: Study, case: int, outputs: Sequence[int], along: tuple[str, Floats] | None
+) -> list[Part]:
+    def axes(trace: Trace) -> list[str]:
+        return [f"{letter}axis{trace[f'{letter}axis'][1:]}" for letter in ("yx" if along else "xy")]
 
-    views = [
-        {"kind": "bands", "panel": i, "axes": axes(trace, "yx"), "outputs": outputs} | (bands or {})
-        for i, trace in enumerate(_named(figure, "missed"))
-    ]
-    kind, letters = ("line", "plane", "space")[len(outputs) - 1], "yx" if views else "xy"
+    views = []
+    if along:
+        x = along[1][study.fits.measured_cases()[banded(study)]].astype(float)
+        bands = {
+            "kind": "bands",
+            "outputs": list(outputs),
+            "here": place_along(study, case, along[0]),
+            "x": x,
+        }
+        views += [bands | {"panel": i, "axes": axes(each)} for i, each in enumerate(_named(figure, "missed"))]
+    kind, whole = ("line", "plane", "space")[len(outputs) - 1], len(outputs) == study.dimensions
     for i, trace in enumerate(_named(figure, "member")):
-        flat = kind != "space"
-        place = {"axes": axes(trace, letters), "draggable": whole} if flat else {"axes": [trace["scene"]]}
-        views.append({"kind": kind, "panel": i, "outputs": outputs} | place)
+        place = {"axes": [trace["scene"]]} if kind == "space" else {"axes": axes(trace), "draggable": whole}
+        views.append({"kind": kind, "panel": i, "outputs": list(outputs)} | place)
     return views

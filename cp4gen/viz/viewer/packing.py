@@ -40,8 +40,6 @@ def _json(value: object) -> bytes:
 def _plain(value: Any) -> Any:
     if isinstance(value, range | tuple):
         return list(value)
-    if not isinstance(value, np.ndarray | np.generic):
-        raise TypeError(type(value))
     if value.ndim != 1 or value.dtype.kind not in "fiu":
         return value.tolist()
     kind = "i4" if value.dtype.kind != "f" else "f4" if value.dtype == np.float32 else "f8"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from cp4gen.study.evaluation.intervals import RAW
 from cp4gen.viz.figures.intervals import draw_interval_scores
@@ -10,9 +11,26 @@ from cp4gen.viz.figures.through_time import draw_sizes
 
 def test_a_size_of_zero_is_a_named_gap_on_a_log_axis():
     table = pd.DataFrame({"time": list("abc"), "cases": 1, "median_volume": [0.1, 0, 10]})
-    figure = draw_sizes({"Frozen": (table, "#000000")}, "length", "")
+    figure = draw_sizes({"Frozen": (table, "#000000")}, "length")
     np.testing.assert_array_equal(figure["data"][0]["y"], [0.1, np.nan, 10])
     assert "a gap is 0" in figure["layout"]["annotations"][0]["text"]
+
+
+def sizes_at(times):
+    table = pd.DataFrame({"time": times, "cases": 1, "median_volume": 1.0})
+    return draw_sizes({"Frozen": (table, "#000000")}, "length")
+
+
+def test_dates_lie_on_a_date_axis():
+    figure = sizes_at(times := ["2024-01-05", "2024-01-05T12:00:00", "2024-11-30"])
+    assert (figure["layout"]["xaxis"]["type"], figure["data"][0]["x"]) == ("date", times)
+
+
+@pytest.mark.parametrize("spelling", ["{}", "202401{}", "2024-02-{}"])
+def test_times_that_are_not_all_dates_get_evenly_spaced_labels(spelling):
+    times = [spelling.format(day) for day in range(21, 31)]
+    axis = sizes_at(times)["layout"]["xaxis"]
+    assert (list(axis["tickvals"]), axis["ticktext"]) == ([1, 5, 9], times[1::4])
 
 
 def test_each_output_s_bars_add_up_to_its_score_over_the_raw_ensemble_s():

@@ -1,7 +1,6 @@
 """A back-test's figures: coverage and size through time, and one site's sets along it."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,29 +11,29 @@ from cp4gen.core.words import counted
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.axes import hover, log_ticks, output_axis, padded, widened
 from cp4gen.viz.figures.marks import DASH, PERCENT, band, line, outcome_dots, titled
-from cp4gen.viz.figures.theme import Figure, Trace
+from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 
-def draw_coverage(periods: Mapping[str, tuple[pd.DataFrame, str]], alpha: float, time: str) -> Figure:
+def draw_coverage(periods: Mapping[str, tuple[pd.DataFrame, str]], alpha: float, time: str = "") -> Figure:
     """Each name has its `Backtest.periods` and its colour."""
-    traces, across = _lines(periods, "coverage", ".1%")
+    traces, times = _lines(periods, "coverage", ".1%")
     lowest = min(1 - 2 * alpha, *(table["coverage"].min() for table, _ in periods.values()))
-    traces.insert(0, line(across["range"], [1 - alpha] * 2, theme.INK, "target", 1.2, DASH))
-    return titled(traces, "Coverage", time, "", across, PERCENT | {"range": [lowest - 0.04, 1.02]})
+    traces.insert(0, line([0, len(times) - 1], [1 - alpha] * 2, theme.INK, "target", 1.2, DASH))
+    return _through(times, traces, "Coverage", "", PERCENT | {"range": [lowest - 0.04, 1.02]})
 
 
-def draw_sizes(periods: Mapping[str, tuple[pd.DataFrame, str]], size: str, time: str) -> Figure:
-    traces, across = _lines(periods, "median_volume", ".3~g")
+def draw_sizes(periods: Mapping[str, tuple[pd.DataFrame, str]], size: str, time: str = "") -> Figure:
+    traces, times = _lines(periods, "median_volume", ".3~g")
     values = np.concatenate([trace["y"] for trace in traces])
     gaps, zero = ["the whole space"] if np.isinf(values).any() else [], (values == 0).any()
     values = values[np.isfinite(values) & (values > 0)]
-    up: dict[str, Any] = {"rangemode": "tozero"}
+    up: Part = {"rangemode": "tozero"}
     if values.size and values.max() > 8 * values.min():
         up, size = {"type": "log"} | log_ticks(values.min(), values.max()), f"{size}, log axis"
         traces = [trace | {"y": np.where(trace["y"] > 0, trace["y"], np.nan)} for trace in traces]
         gaps += ["0"] if zero else []
     note = f"; a gap is {' or '.join(gaps)}" if gaps else ""
-    return titled(traces, f"Median {size}{note}", time, "", across, up)
+    return _through(times, traces, f"Median {size}{note}", "", up)
 
 
 def draw_site(
@@ -68,12 +67,12 @@ def draw_site(
         chosen, size = table["covered"].to_numpy() == covered, (8 if len(table) < 80 else 5) + (not covered)
         marks = outcome_dots(x[chosen], y[chosen], covered, name, size, "%{y}")
         traces.append(marks | hover(y[chosen, None], [transform], "y"))
-    return titled(traces, title, "", output, _time_axis(table["time"]), output_axis(output, transform, ends))
+    return _through(table["time"], traces, title, output, output_axis(output, transform, ends))
 
 
 def _lines(
     periods: Mapping[str, tuple[pd.DataFrame, str]], column: str, spelling: str
-) -> tuple[list[Trace], dict[str, Any]]:
+) -> tuple[list[Trace], "pd.Series[str]"]:
     traces = []
     for name, (table, colour) in periods.items():
         notes = [
@@ -82,10 +81,18 @@ def _lines(
         ]
         trace = line(table.index, table[column], colour, name, hover=f"%{{text}}: %{{y:{spelling}}}")
         traces.append(trace | {"mode": "lines+markers", "marker": {"size": 5}, "text": notes})
-    return traces, _time_axis(table["time"])
+    return traces, table["time"]
 
 
-def _time_axis(times: "pd.Series[str]") -> dict[str, Any]:
-    ticks = np.unique(np.linspace(0, len(times) - 1, 5)[:-1].round().astype(int) + len(times) // 10)
-    names = [theme.escaped(time.replace("T", " ").removesuffix(":00")) for time in times.iloc[ticks]]
-    return {"tickvals": ticks, "ticktext": names, "tickangle": 0, "range": [-0.5, len(times) - 0.5]}
+def _through(times: "pd.Series[str]", traces: list[Trace], title: str, output: str, up: Part) -> Figure:
+    """The traces' x are places in `times`. Numbers, repeated times and a 30 February get no date axis."""
+    dates = pd.to_datetime(times.where(times.str.match(r"\d{4}-")), format="ISO8601", errors="coerce")
+    if dates.notna().all() and dates.is_unique:
+        by_place = times.reset_index(drop=True)
+        traces = [trace | {"x": by_place.reindex(trace["x"]).fillna("").tolist()} for trace in traces]
+        across: Part = {"type": "date"}
+    else:
+        ticks = np.arange(len(times) // 6, len(times), -(-len(times) // 3))
+        names = [theme.escaped(time.replace("T", " ").removesuffix(":00")) for time in times.iloc[ticks]]
+        across = {"tickvals": ticks, "ticktext": names}
+    return titled(traces, title, "", output, across | {"tickangle": 0}, up)

@@ -17,6 +17,8 @@ import pandas as pd
 import cp4gen  # only the names that 8547cd4 has too
 
 _MOST_CASES, _MOST_MEASURED = 3000, 400
+# A split counts as clearly worse if both the mean and the median volume are over this many times PCP's.
+_CLEARLY = 1.1
 
 
 def title(name: str) -> str:
@@ -30,19 +32,29 @@ def read(name: str) -> cp4gen.Forecasts:
     return found.observed()
 
 
-def measure(method: cp4gen.Method, cases: cp4gen.Forecasts) -> dict[str, float]:
+def measure(method: cp4gen.Method, pcp: cp4gen.Method, cases: cp4gen.Forecasts) -> dict[str, float]:
     sets = cp4gen.SplitConformal(method).conformalize(cases).predict_set(cases)
     members, covered = cases.ensembles / cases.scale(), sets.contains(cases)
     spreads = np.nanvar(members - np.nanmin(members, axis=1, keepdims=True), axis=1).sum(axis=1)
     low, high = np.quantile(spreads, [0.1, 0.9])
     step = 1 if len(cases.outputs) == 1 else -(-len(cases) // _MOST_MEASURED)
     volumes = sets[::step].rough_volume().values
+    plain = cp4gen.SplitConformal(pcp).conformalize(cases).predict_set(cases)[::step].rough_volume().values
+    # PCP with a radius for each tenth of spread, set in hindsight to cover as many of its cases.
+    balls, tenths = pcp.fit(cases.ensembles), np.searchsorted(np.sort(spreads), spreads) * 10 // len(cases)
+    scores, radii = balls.score(cases.observations), np.zeros(len(cases))
+    for rows in (tenths == tenth for tenth in np.unique(tenths)):
+        radii[rows] = np.sort(scores[rows])[max(covered[rows].sum(), 1) - 1]
+    even = balls[::step].at(radii[::step]).rough_volume().values
     return {
         "narrowest": covered[spreads <= low].mean(),
         "widest": covered[spreads >= high].mean(),
         "empty": np.mean(sets.complexity() == 0),
         "mean": volumes.mean(),
         "median": float(np.median(volumes)),
+        "mean over PCP": volumes.mean() / plain.mean(),
+        "median over PCP": float(np.median(volumes) / np.median(plain)),
+        "mean over even PCP": volumes.mean() / even.mean(),
     }
 
 
@@ -54,9 +66,8 @@ def one_split(data: cp4gen.Forecasts, log: bool, seed: int) -> dict[str, float]:
     )
     tuning, rest = cases[: len(cases) // 5], cases[len(cases) // 5 :]
     start, method = time.process_time(), cp4gen.tune(tuning).method
-    row = {"seconds": time.process_time() - start} | measure(method, rest)
-    pcp = measure(cp4gen.PCP(tuning.scale()), rest)
-    return row | {f"{size} over PCP": row[size] / pcp[size] for size in ("mean", "median")}
+    row = {"seconds": time.process_time() - start} | measure(method, cp4gen.PCP(tuning.scale()), rest)
+    return row | {"clearly worse": min(row["mean over PCP"], row["median over PCP"]) > _CLEARLY}
 
 
 @click.command(help=__doc__)

@@ -56,7 +56,7 @@ def test_centred_borrowing_follows_a_case_to_where_no_tuning_case_has_been():
 def test_no_validation_case_borrows_from_itself_or_from_a_later_run(cuts):
     """Every case lies 100 beyond the last, so its one piece shows whom it borrowed from."""
     members = 100.0 * np.arange(60)[:, None] + np.random.default_rng(0).normal(size=(60, 5))
-    builder = CandidateBuilder(Forecasts(members, members[:, 0]), cuts, (), None)
+    builder = CandidateBuilder(Forecasts(members, members[:, 0]), cuts, (), None, False)
     centres = builder.build(Settings(1, borrowed=1))[1].centres[:, 0, 0]
     analogues = np.rint((2 * centres - members[builder.validation].mean(axis=1)) / 100)
     assert (analogues != builder.validation).all()

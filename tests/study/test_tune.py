@@ -161,6 +161,16 @@ def test_one_wild_value_leaves_the_sets_as_they_were(where):
     assert volume(spoiled, new) == pytest.approx(volume(clean, new), rel=0.05)
 
 
+def test_too_few_cases_to_beat_pcp_give_pcp():
+    data = cp4gen.generate("modes-2d", 500)
+    few = cp4gen.tune(data[:19])
+    assert few.table.family.tolist() == ["PCP"]
+    assert volume(few.method, data[20:]) == pytest.approx(
+        volume(cp4gen.PCP(data[:19].scale()), data[20:]), rel=0.01
+    )
+    assert cp4gen.tune(data[:20]).k < 30 and cp4gen.tune(data[:19], max_pieces=4).k <= 4
+
+
 def test_pieces_can_be_limited_and_ties_go_to_fewer():
     data = cp4gen.generate("25-gaussians", 300)
     assert cp4gen.tune(data).method.k >= 5

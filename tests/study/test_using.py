@@ -8,6 +8,7 @@ from click.testing import CliRunner
 import cp4gen
 from cp4gen import Forecasts, InputError
 from cp4gen.cli import main
+from cp4gen.core.lead import Lead
 from cp4gen.core.methods.bias import Bias
 from cp4gen.core.methods.regression import Regression, Term
 
@@ -133,6 +134,31 @@ def test_a_bias_that_later_cases_contradict_is_not_learned():
     dated, undated = cp4gen.tune(shuffled), cp4gen.tune(shuffled, time=False)
     assert (dated.time, undated.time) == ("issued", None)
     assert set(dated.table.bias) == {"none"} and "mean" in set(undated.table.bias)
+
+
+def weekly(weeks, errors, hours=0):
+    """Forty sites a week, whose outcomes miss the members by that week's error."""
+    random, week = np.random.default_rng(0), np.repeat(weeks, 40)
+    labels = pd.DataFrame({"issued": pd.Timestamp("2024-01-01") + pd.to_timedelta(7 * week, "D")})
+    outcomes = np.repeat(errors, 40) + random.normal(size=len(week))
+    return Forecasts(random.normal(size=(len(week), 20)), outcomes, labels=labels, lead=Lead(hours))
+
+
+def test_a_passing_spell_is_not_taken_for_a_bias():
+    data = weekly(np.arange(30), 4 * np.cos(np.arange(30) * np.pi / 12))
+    tuned = cp4gen.Study(data, cp4gen.Recipe().tuned())
+    assert not tuned.method.shifts(data).any()
+    spell = cp4gen.tune(tuned.tuning, time=False).method
+    sets = cp4gen.SplitConformal(spell).conformalize(tuned.calibration).predict_set(tuned.test)
+    assert tuned.sets.volume().mean() < 0.7 * sets.volume().mean()
+
+
+@pytest.mark.parametrize(
+    ("weeks", "hours", "shift"), [(1, 0, 3), (9, 0, 0), (10, 0, 3), (19, 336, 0), (20, 336, 3)]
+)
+def test_a_bias_needs_ten_times_a_lead_apart_unless_the_date_never_varies(weeks, hours, shift):
+    data = weekly(np.arange(weeks), np.full(weeks, 3), hours)
+    assert cp4gen.tune(data).method.shifts(data).mean() == pytest.approx(shift, abs=0.4)
 
 
 def test_a_learned_slope_is_not_followed_beyond_the_tuning_cases():

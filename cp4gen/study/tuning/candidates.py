@@ -67,13 +67,18 @@ class CandidateBuilder:
     """
 
     def __init__(
-        self, cases: Forecasts, cuts: Sequence[int], using: tuple[str, ...], limits: Floats | None
+        self,
+        cases: Forecasts,
+        cuts: Sequence[int],
+        using: tuple[str, ...],
+        limits: Floats | None,
+        brief: bool,
     ) -> None:
         self._sample = spaced(len(cases), MOST_SAMPLED)
         self._first = int(np.searchsorted(self._sample, cuts[0] if cuts else 0))
         self.validation = self._sample[self._first :]
         self._cuts, self._limits, self.scale = cuts, limits, cases.scale()
-        self.adjustments = learn_adjustments(cases, cuts, using, self.scale)
+        self.adjustments = learn_adjustments(cases, cuts, using, self.scale, brief)
         self._ensembles, self._outcomes = cases.ensembles[self._sample], outcomes_of(cases)[self._sample]
         self._validating = self._ensembles[self._first :]
         self._members, self._all_members = members_of(self._ensembles), members_of(cases.ensembles)

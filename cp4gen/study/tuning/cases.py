@@ -14,6 +14,8 @@ _RUNS = 4
 _ENOUGH_VALIDATION = 500
 # A case is wild if it reaches this many times as far from the median as all but 2% of the cases do.
 _WILD = 50
+# On fewer times than this, each a lead after the last, a spell such as an epidemic's rise passes for a bias.
+_LASTING = 10
 
 
 def without_wild(cases: Forecasts) -> Forecasts:
@@ -48,3 +50,10 @@ def evidence_in(validation: Forecasts, time: str | bool | None) -> float:
     """Cases of one date share much of their luck, so they count as between one case and all of them."""
     times = validation.column(time).nunique() if isinstance(time, str) else len(validation)
     return math.sqrt(times * len(validation))
+
+
+def is_brief(cases: Forecasts, time: str | bool | None) -> bool:
+    """Whether the cases span too few times to tell a bias that lasts from one that will pass."""
+    if not isinstance(time, str):
+        return False
+    return bool(cases.column(time).nunique() < _LASTING * max(cases.lead.steps(cases.column(time)), 1))

@@ -30,11 +30,12 @@ class Adjustment(NamedTuple):
 
 
 def learn_adjustments(
-    cases: Forecasts, cuts: Sequence[int], using: tuple[str, ...], scale: Floats
+    cases: Forecasts, cuts: Sequence[int], using: tuple[str, ...], scale: Floats, brief: bool
 ) -> dict[tuple[str, str], Adjustment]:
     """The adjustments that the cases suggest, by the `bias` and `using` of `Settings`.
 
-    `cuts` are as `Regression` takes them. A way that finds nothing new is left out.
+    `cuts` are as `Regression` takes them. A way that finds nothing new is left out, and so is a
+    bias of its own where the record is `brief`.
     """
     readings, means = Readings(cases, using), members_of(cases.ensembles).means
     unused = Effects(using) if using else None
@@ -42,7 +43,7 @@ def learn_adjustments(
     for about, k in ("mean", 1), ("piece", _PIECES):
         pieces = CP4Gen(k, nugget=NUGGET, scale=scale).fit(cases.ensembles)
         fit = correction_about(pieces, means, outcomes_of(cases), scale, [], cuts)
-        if bias := _limited(fit, means):
+        if not brief and (bias := _limited(fit, means)):
             found[about, "none"] = Adjustment(bias, unused, fit.shifts, None)
         if not readings.terms:
             continue

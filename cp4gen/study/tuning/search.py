@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from cp4gen.core.arrays import as_columns, as_count, as_share
@@ -18,13 +19,15 @@ from cp4gen.core.methods.trust import log_spreads
 from cp4gen.core.methods.tuned import Tuned
 from cp4gen.core.sets import Method
 from cp4gen.study.tuning.candidates import CandidateBuilder, Settings
-from cp4gen.study.tuning.cases import evidence_in, in_time_order, without_wild
+from cp4gen.study.tuning.cases import evidence_in, in_time_order, is_brief, without_wild
 from cp4gen.study.tuning.estimate import VolumeEstimator
 from cp4gen.study.tuning.evening import SpreadRegression
 from cp4gen.study.tuning.families import Search, families
 from cp4gen.study.tuning.nugget import choose_nugget
 
 LEAST_CASES = 2
+# From fewer cases than this, the winner is often larger than PCP on new ones.
+_ENOUGH_CASES = 20
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -88,6 +91,7 @@ def tune(
     from the outcomes' errors; and members borrowed from tuning cases whose ensembles look alike. Each
     may also correct a bias, and each learns how far to trust the ensemble's spread. Candidates are validated
     on cases that lent them no members and taught them no correction. The search draws nothing at random.
+    Under 20 cases cannot show that anything beats PCP, so they give PCP.
 
     No calibration leaves one of the winner's sets empty. For that to hold within limits, give them here.
 
@@ -108,8 +112,9 @@ def tune(
         does not help is ignored, but the method then needs `Forecasts` with all of them.
     time : str or bool, optional
         The column of dates or numbers that orders the cases, so that later ones validate what earlier ones
-        taught. By default the first label of dates, if there is one. True takes the cases' own order,
-        and False leaves each case out alone.
+        taught. By default the first label of dates, if it varies. Without `using`, a bias is learned only
+        from ten times or more, a lead apart. True takes the cases' own order, and False leaves each case
+        out alone.
     transform, lower, upper : optional
         As for `Transformed` and `Bounded`. The search runs in working units and measures sets within the
         limits, and the winner comes back wrapped.
@@ -140,20 +145,26 @@ def tune(
         )
     size, limits = cases.ensembles.shape[1], space.working_limits
     most = size if max_pieces is None else min(size, as_count(max_pieces, "max_pieces"))
-    time = next(iter(cases.dates), None) if time is None else time
+    if time is None:
+        time = next((name for name in cases.dates[:1] if cases.column(name).nunique() > 1), None)
     cases, cuts = in_time_order(without_wild(cases), time)
-    builder = CandidateBuilder(cases, cuts, as_columns(using), limits)
+    builder = CandidateBuilder(cases, cuts, as_columns(using), limits, is_brief(cases, time))
     validation = cases[builder.validation]
     nugget = choose_nugget(validation, alpha, scale=builder.scale, limits=limits)
     estimator = VolumeEstimator(outcomes_of(validation), alpha, limits)
-    regression = SpreadRegression(log_spreads(members_of(validation.ensembles), builder.scale), alpha)
+    spreads = log_spreads(members_of(validation.ensembles), builder.scale)
+    too_few = len(cases) < _ENOUGH_CASES and most == size
+    regression = SpreadRegression(np.zeros_like(spreads) if too_few else spreads, alpha)
     evidence = evidence_in(validation, time if cuts else None)
     search = Search(
         families(nugget), builder, partial(estimator.evened, regression=regression), most, evidence
     )
-    for share in search.run():
-        if progress:
-            progress(share)
+    if too_few:
+        search.loss(Settings(size, nugget=nugget))  # PCP is the only candidate
+    else:
+        for share in search.run():
+            if progress:
+                progress(share)
     builder.forget_fits()
     ranked, finish = sorted(search.tried, key=search.loss), partial(_finished, space, sample_of(forecasts))
     table = pd.DataFrame(

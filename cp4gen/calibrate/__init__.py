@@ -1,20 +1,7 @@
 """Procedures: each picks thresholds for any method's nested sets."""
 
-from cp4gen.calibrate.conditional import ConditionalConformal, ConditionalPredictor
-from cp4gen.calibrate.online import OnlineConformal, OnlinePredictor
-from cp4gen.calibrate.prediction import Prediction
-from cp4gen.calibrate.predictor import Predictor
-from cp4gen.calibrate.risk_predictor import RiskPredictor
-from cp4gen.calibrate.split import SplitConformal, SplitPredictor
-
-__all__ = [
-    "ConditionalConformal",
-    "ConditionalPredictor",
-    "OnlineConformal",
-    "OnlinePredictor",
-    "Prediction",
-    "Predictor",
-    "RiskPredictor",
-    "SplitConformal",
-    "SplitPredictor",
-]
+# Importing a predictor registers it, so that a saved one of any kind can be loaded.
+from cp4gen.calibrate.conditional import ConditionalPredictor as ConditionalPredictor
+from cp4gen.calibrate.online import OnlinePredictor as OnlinePredictor
+from cp4gen.calibrate.risk_predictor import RiskPredictor as RiskPredictor
+from cp4gen.calibrate.split import SplitPredictor as SplitPredictor

@@ -54,13 +54,13 @@ class Backtest:
 
         There are `most` of them at most, each of about 40 cases or more where the record allows.
         """
-        runs = _runs(self.table.sort_values("step", kind="stable"), most)
-        columns = {
-            "cases": ("step", "size"),
-            "coverage": ("covered", "mean"),
-            "median_volume": ("volume", "median"),
-        }
-        return pd.DataFrame(runs.agg(time=("time", "first"), **columns)).reset_index(drop=True)
+        periods = _runs(self.table.sort_values("step", kind="stable"), most).agg(
+            time=("time", "first"),
+            cases=("step", "size"),
+            coverage=("covered", "mean"),
+            median_volume=("volume", "median"),
+        )
+        return pd.DataFrame(periods).reset_index(drop=True)
 
 
 def replayed(
@@ -81,12 +81,8 @@ def replayed(
     # An outcome beyond the limits scores inf, and is never covered.
     covered = pd.Series((scores <= thresholds) & (scores < np.inf), tested)
     covered = covered.astype("boolean").mask(unknown) if (unknown := np.isnan(scores)).any() else covered
-    columns = {
-        "time": np.array(record.times)[places[tested]],
-        "step": steps,
-        "threshold": thresholds,
-        "covered": covered,
-    }
+    times = np.array(record.times)[places[tested]]
+    columns = {"time": times, "step": steps, "threshold": thresholds, "covered": covered}
     table = pd.DataFrame(columns, tested).assign(volume=sets.rough_volume().values)
     return Backtest(cases[tested], table, sets, predictor)
 

@@ -38,6 +38,7 @@ def changes(before: "OnlinePredictor", after: "OnlinePredictor") -> pd.DataFrame
         had, has = (np.array([np.nan]) if each is None else each.outcome for each in (was, case))
         partial = math.isnan(new) and case is not None
         replaced = bool(was and case and not was.has_members(case.members))
+        lost = math.isnan(old) < math.isnan(new) or (partial and bool((np.isnan(has) > np.isnan(had)).any()))
         found = (
             name not in then,
             math.isnan(old) > math.isnan(new),
@@ -45,10 +46,7 @@ def changes(before: "OnlinePredictor", after: "OnlinePredictor") -> pd.DataFrame
             not (math.isnan(old) or math.isnan(new) or math.isclose(old, new, rel_tol=1e-6) or replaced),
             replaced,
             name not in now,
-            name in now
-            and (
-                math.isnan(old) < math.isnan(new) or (partial and bool((np.isnan(has) > np.isnan(had)).any()))
-            ),
+            name in now and lost,
         )
         counts[name[0]].update(np.flatnonzero(found).tolist())
     times = [time for time in counts if counts[time]]

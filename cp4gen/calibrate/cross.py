@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cp4gen.calibrate.cross_sets import CrossSets
-from cp4gen.calibrate.guarantee import Guarantee
+from cp4gen.calibrate.guarantee import Guarantee, percent
 from cp4gen.calibrate.procedure import scores_of, too_few
 from cp4gen.calibrate.ranks import conformal_rank
 from cp4gen.core.arrays import Floats, Ints, as_count, as_ensembles, as_floats, as_outcomes, as_share
@@ -169,7 +169,7 @@ class CrossPredictor:
         return Guarantee(
             f"A new case's outcome is in its set with probability {least} "
             f"{math.floor(1000 * self.least_coverage + 1e-9) / 10:g}% ({term}), and usually near or above "
-            f"{100 * (1 - self.alpha):.6g}%.",
+            f"{percent(1 - self.alpha)}.",
             sum(sizes),
         )
 

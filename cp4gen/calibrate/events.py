@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cp4gen.calibrate.guarantee import Basis, Guarantee
+from cp4gen.calibrate.guarantee import Basis, Guarantee, percent
 from cp4gen.calibrate.risk import RiskControl, control_risk
 from cp4gen.calibrate.risk_predictor import certified
 from cp4gen.core.arrays import Bools, Floats, as_count, as_floats, as_share, complete_members
@@ -87,13 +87,9 @@ def control_warnings(
     # Risk control wants the safe end last: warning always for recall, and seldom for precision.
     cutoffs = (np.arange(steps, -1, -1) if rate == "recall" else np.arange(1, steps + 1)) / steps
     risk = round(1 - as_share(target, "The target"), 12)
-    columns = slice(None) if output is None else [output_index(calibration, output)]
-    shares, events = exceedances(calibration, levels)
-    losses, counted = _losses(shares[:, columns], events[:, columns], cutoffs, rate)
-    cases, groups = (
-        counted.any(axis=1),
-        settings.pop("groups", clusters_of(calibration, splitting_of(calibration))),
-    )
+    losses, counted = _losses(*_exceedances(calibration, levels, output), cutoffs, rate)
+    cases = counted.any(axis=1)
+    groups = settings.pop("groups", clusters_of(calibration, splitting_of(calibration)))
     settings |= {"counted": counted[cases], "groups": None if groups is None else np.asarray(groups)[cases]}
     control = control_risk(losses[cases], np.arange(len(cutoffs)), risk, procedure, **settings)
     schema = Schema.of(calibration)
@@ -175,7 +171,7 @@ class WarningRule:
         if control.guarantee is None:
             return None
         which = "" if self.levels.size == 1 else f" for {self.output or 'all outputs together'}"
-        least = f"{100 * (1 - control.target_risk):.6g}%"
+        least = percent(1 - control.target_risk)
         claim = f"{self.rate}{which} (the mean {RATES[self.rate]}) is at least {least}"
         return certified(
             control._basis(self._declared), claim, control.procedure, control.delta, len(control.losses)
@@ -189,11 +185,11 @@ class WarningRule:
         if self.cutoff is None:
             raise InputError(self.advice)
         data = self.schema.align(data)
-        return member_shares(data, self.levels)[:, self._columns(data, None)] >= self.cutoff
+        return member_shares(data, self.levels)[:, _columns(data, self.output)] >= self.cutoff
 
     def rates(self, data: Forecasts, output: str | None = None) -> pd.DataFrame:
         """At each `cutoff`: the `recall`, `precision` and share `warned` of, in all outputs or in one."""
-        shares, events = self._exceedances(data, output)
+        shares, events = _exceedances(self.schema.align(data), self.levels, output or self.output)
         table = {"cutoff": self.cutoffs, "warned": (shares[:, :, None] >= self.cutoffs).mean(axis=(0, 1))}
         for rate in RATES:
             losses, counted = _losses(shares, events, self.cutoffs, rate)
@@ -219,7 +215,7 @@ class WarningRule:
             cutoff and that `broke` the target, and the `mean` true rate of those found.
         """
         control, random = self.control, np.random.default_rng(seed)
-        shares, events = self._exceedances(data, None)
+        shares, events = _exceedances(self.schema.align(data), self.levels, self.output)
         losses, counted = _losses(shares, events, self.cutoffs, self.rate)
         draws = cases
         if control.groups is not None and (groups := clusters_of(data, splitting_of(data))) is not None:
@@ -238,14 +234,14 @@ class WarningRule:
         broke = (table > control.target_risk + 1e-12).mean()
         return pd.DataFrame({"found": table.notna().mean(), "broke": broke, "mean": 1 - table.mean()})
 
-    def _columns(self, data: Forecasts, output: str | None) -> slice | list[int]:
-        name = output or self.output
-        return slice(None) if name is None else [output_index(data, name)]
 
-    def _exceedances(self, data: Forecasts, output: str | None) -> tuple[Floats, Bools]:
-        data = self.schema.align(data)
-        shares, events = exceedances(data, self.levels)
-        return shares[:, self._columns(data, output)], events[:, self._columns(data, output)]
+def _columns(data: Forecasts, output: str | None) -> slice | list[int]:
+    return slice(None) if output is None else [output_index(data, output)]
+
+
+def _exceedances(data: Forecasts, levels: ArrayLike, output: str | None) -> tuple[Floats, Bools]:
+    columns, (shares, events) = _columns(data, output), exceedances(data, levels)
+    return shares[:, columns], events[:, columns]
 
 
 def _losses(shares: Floats, events: Bools, cutoffs: Floats, rate: str) -> tuple[Floats, Bools]:

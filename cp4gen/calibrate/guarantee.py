@@ -1,4 +1,4 @@
-"""What a calibration guarantees. It follows from how that was made, and is worded only here."""
+"""What a calibration guarantees. Its procedure makes a claim, and its `Basis` says whether that holds."""
 
 import dataclasses
 

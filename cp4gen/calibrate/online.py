@@ -1,13 +1,13 @@
 """Online conformal prediction: a threshold that keeps up with the forecasts' errors."""
 
 import math
-import warnings
 from collections.abc import Mapping
 from functools import cached_property
 
 import attrs
 import numpy as np
 import pandas as pd
+from attrs.validators import instance_of
 from numpy.typing import ArrayLike
 
 from cp4gen.calibrate.backtest import replayed, summary
@@ -20,7 +20,7 @@ from cp4gen.calibrate.procedure import Procedure, refuse_if_seen, scores_of
 from cp4gen.calibrate.record import Name, Record, step_numbers
 from cp4gen.calibrate.tracking import PATIENCE, STRATEGIES, replay
 from cp4gen.core.arrays import Floats, as_count, as_positive
-from cp4gen.core.errors import CP4GenWarning, InputError, question
+from cp4gen.core.errors import InputError, question, warn
 from cp4gen.core.forecasts import Forecasts, has_outcome
 from cp4gen.core.methods.space import as_asked
 from cp4gen.core.saving import saved_as
@@ -117,8 +117,7 @@ class OnlineConformal(Procedure):
         table = forecasts.column(predictor.record.time).iloc[found.table.index].to_frame()
         table = table.join(found.table[["threshold", "covered"]]).assign(volume=found.sets.volume())
         table.attrs["guarantee"] = str(predictor.guarantee)
-        if predictor.too_short:
-            warnings.warn(predictor.too_short, CP4GenWarning, stacklevel=2)
+        warn(predictor.too_short)
         return table
 
     def conformalize(
@@ -174,11 +173,9 @@ class OnlinePredictor(CoveragePredictor):
     rate: float | None = attrs.field(converter=_as_rate)
     delay: int
     warm_up: int
-    record: Record = attrs.field(validator=attrs.validators.instance_of(Record), repr=False)
-    pending: Pending = attrs.field(
-        default=Pending(), validator=attrs.validators.instance_of(Pending), repr=False
-    )
-    patience: int = attrs.field(default=PATIENCE, validator=attrs.validators.instance_of(int))
+    record: Record = attrs.field(validator=instance_of(Record), repr=False)
+    pending: Pending = attrs.field(default=Pending(), validator=instance_of(Pending), repr=False)
+    patience: int = attrs.field(default=PATIENCE, validator=instance_of(int))
     start: str | None = None
 
     def __attrs_post_init__(self) -> None:
@@ -224,14 +221,13 @@ class OnlinePredictor(CoveragePredictor):
     def guarantee(self) -> Guarantee:
         """What is guaranteed in the long run, if anything is yet, and what the record's sets covered."""
         rule, scored = STRATEGIES[self.strategy], int(np.sum(~np.isnan(self.record.scores)))
-        miss, target = percent(self.alpha), percent(1 - self.alpha)
+        target = percent(1 - self.alpha)
         if self.basis.flaw:
             return self.basis.guarantee("", target, scored)
         if self.too_short:
             return Guarantee(f"The target is {target}. {self.too_short} {summary(self)}", scored, "")
-        return Guarantee(
-            f"{rule.claim.format(miss=miss, target=target)} {summary(self)}", scored, rule.assumption
-        )
+        claim = rule.claim.format(miss=percent(self.alpha), target=target)
+        return Guarantee(f"{claim} {summary(self)}", scored, rule.assumption)
 
     def waiting(self, more: Forecasts | None = None) -> Forecasts:
         """The cases whose outcomes may still come or be revised, and any `more` of the record's."""

@@ -51,9 +51,8 @@ class Prediction:
             found.append(f"{empty} Even(method), or --even, sizes each set by its own members.")
         if whole := np.count_nonzero(self.thresholds == np.inf):
             found.append(
-                f"The set is the whole space for {whole:,} of {counted(len(self.data), 'case')}, "
-                "since too few "
-                f"calibration cases are like them. The first is case {self.thresholds.argmax() + 1}."
+                f"The set is the whole space for {whole:,} of {counted(len(self.data), 'case')}, since too "
+                f"few calibration cases are like them. The first is case {self.thresholds.argmax() + 1}."
             )
         return found
 
@@ -112,11 +111,9 @@ class Prediction:
 
 def labelled(sets: PredictionSets, method: Method, schema: Schema) -> PredictionSets:
     """The sets with the schema by which `contains` matches a `Forecasts`, and their method's name."""
-    return (
-        dataclasses.replace(sets, schema=schema, _name=name_of(method))
-        if isinstance(sets, Thresholded)
-        else sets
-    )
+    if not isinstance(sets, Thresholded):
+        return sets
+    return dataclasses.replace(sets, schema=schema, _name=name_of(method))
 
 
 def empty_sets(sets: PredictionSets) -> str:

@@ -223,8 +223,7 @@ class RiskControl:
             remedy = f"Ask for less, or add cases: CRC needs {cases_needed(target)} even with no loss at all."
         return (
             f"{start}: the calibration {'cases' if self.groups is None else 'groups'} are too few to show "
-            f"a risk below {target:g}. The least that "
-            f"they show is {self.upper.min():.3g}. {remedy}"
+            f"a risk below {target:g}. The least that they show is {self.upper.min():.3g}. {remedy}"
         )
 
     def predictor(self, method: Method, calibration: Forecasts, loss: str = "loss") -> RiskPredictor:

@@ -62,10 +62,9 @@ class SplitConformal(Procedure):
             array.
         """
         cases = as_cases(ensembles, observations)
-        found = SplitPredictor(*self._scored(cases, named=isinstance(ensembles, Forecasts)))
-        basis = Basis.of(cases)
+        scored, basis = self._scored(cases, named=isinstance(ensembles, Forecasts)), Basis.of(cases)
         basis = attrs.evolve(basis, groups=groups or basis.groups)
-        found = weighed(attrs.evolve(found, basis=basis), cases, groups is not False, weights)
+        found = weighed(SplitPredictor(*scored, basis=basis), cases, groups is not False, weights)
         counted = found.basis.counted_groups
         warn(too_few(counted or len(cases), self.alpha, basis.groups if counted else None))
         return found

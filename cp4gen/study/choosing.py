@@ -10,7 +10,7 @@ from cp4gen.calibrate.ranks import cases_needed
 from cp4gen.core.errors import question
 from cp4gen.core.fingerprints import sample_of
 from cp4gen.core.fitters import BUILT_IN
-from cp4gen.core.methods import BiasCorrected, Even
+from cp4gen.core.methods import BiasCorrected, Even, correct_bias
 from cp4gen.core.methods.levelled import at_level
 from cp4gen.core.methods.orca import RankedBalls
 from cp4gen.core.methods.spec import MethodSpec
@@ -52,7 +52,7 @@ def _uneven(fits: Fits, recipe: Recipe, k: int) -> Method:
     nugget = nugget_of(fits, recipe) if "nugget" in spec.parameters else None
     alpha = recipe.alpha if "alpha" in spec.parameters else None
     method = _made(fits, spec, k if "k" in spec.parameters else 1, scale, recipe.fitter, nugget, alpha)
-    return fits.parts.space.wrap(_marked(fits, fits.corrected(method)) if recipe.corrected else method)
+    return fits.parts.space.wrap(_corrected(fits, method) if recipe.corrected else method)
 
 
 @cached
@@ -61,6 +61,11 @@ def _made(fits: Fits, spec: MethodSpec, *settings: Any) -> Method:
     k, scale, fitter, nugget, alpha = settings
     cases = fits.parts.space.working(fits.parts.tuning) if spec.learns else None
     return _marked(fits, spec(k, scale, fitter, nugget, cases, alpha))
+
+
+@cached
+def _corrected(fits: Fits, method: Method) -> Method:
+    return _marked(fits, correct_bias(method, fits.parts.space.working(fits.parts.tuning)))
 
 
 def _marked(fits: Fits, method: Method) -> Method:
@@ -79,7 +84,6 @@ def chosen_k(fits: Fits, recipe: Recipe, progress: Progress = None) -> int:
         return recipe.k or 1
     if (cases := len(fits.parts.tuning)) < (needed := cases_needed(recipe.alpha)):
         raise question(f"Choosing K needs {needed} tuning cases, not {cases}.", "Give K", "k")
-    rows = sweep(
-        fits, partial(method_at, fits, recipe), ks_of(fits), recipe.alpha, "tuning", progress=progress
-    )
+    ks = ks_of(*fits.parts.observed.ensembles.shape, quick=fits.quick)
+    rows = sweep(fits, partial(method_at, fits, recipe), ks, recipe.alpha, "tuning", progress=progress)
     return recommended_k({int(row["k"]): row["volume"] for row in rows}) or 1

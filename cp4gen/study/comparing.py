@@ -19,8 +19,6 @@ _ALPHAS, _CURVE_SPLITS = (0.5, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02), 3
 
 
 class Comparing(Aspect):
-    """`Study.comparing`."""
-
     def table(
         self, title: str, comparison: Comparison, recipes: Mapping[str, Recipe], against: str | None = None
     ) -> pd.DataFrame:
@@ -43,11 +41,11 @@ class Comparing(Aspect):
     @property
     def split(self) -> str:
         """How each split divides the cases. Large data is compared on a sample."""
-        how, (tuning, calibration, test) = self.study.splitting, repeats.positions(self.study.fits, 0)
+        how, (tuning, calibration, test) = self.study.splitting, repeats.Split(self.study.fits).sizes()
         way = f"{how}, from seed {how.seed}" if self.study.parts.is_dealt else how
         return (
-            f"{way}: of {counted(len(self.study.observed), 'case')}, {len(tuning):,} tune, "
-            f"{len(calibration):,} calibrate and {len(test):,} test"
+            f"{way}: of {counted(len(self.study.observed), 'case')}, {tuning:,} tune, "
+            f"{calibration:,} calibrate and {test:,} test"
         )
 
     @property
@@ -58,7 +56,7 @@ class Comparing(Aspect):
     @property
     def worst_by_chance(self) -> float:
         """The coverage of the worst tenth of the test cases that chance alone would give."""
-        return worst_by_chance(len(repeats.positions(self.study.fits, 0)[2]), self.study.alpha)
+        return worst_by_chance(repeats.Split(self.study.fits).sizes()[2], self.study.alpha)
 
     def as_compared(self, recipe: Recipe) -> Recipe:
         """With the `level` that a comparison gives HD-PCP, CP2-PCP and Box."""
@@ -66,7 +64,10 @@ class Comparing(Aspect):
 
     def oracle_volume(self, generator: str | None) -> float | None:
         """The mean volume of the true density's level sets on the study's own split, where it is known."""
-        return repeats.oracle_volume(self.study.fits, generator, self.study.alpha)
+        if not generator or not repeats.has_oracle(self.study.fits):
+            return None
+        scored, _ = repeats.oracle(repeats.Split(self.study.fits), generator)
+        return scored.measure(self.study.alpha)["volume"]
 
     def by_target(self, recipes: Mapping[str, Recipe], generator: str | None = None) -> pd.DataFrame:
         """Each method's mean volume (columns), at the targets that the calibration cases can reach (rows)."""

@@ -1,6 +1,5 @@
 """A decision taken on each test case: what it costs, how often it fails, and the work to solve it."""
 
-import dataclasses
 import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,6 +17,7 @@ from cp4gen.core.sets import NestedSets, PredictionSets
 from cp4gen.core.sets.fitting import fit_cases
 from cp4gen.core.sets.transforms import in_working_units
 from cp4gen.io.export.tables import described
+from cp4gen.study.aspect import Aspect
 from cp4gen.study.store import cached_call
 from cp4gen.study.sweeps import k_grid
 
@@ -58,10 +58,7 @@ class Ground(NamedTuple):
         return np.asarray(self.origin + np.reshape(trip.ends, (2, 2)) * self.reach / self.units)
 
 
-@dataclasses.dataclass(frozen=True)
-class Decisions:
-    study: "Study"
-
+class Decisions(Aspect):
     def trip(self, outputs: Sequence[int]) -> Trip | None:
         """The usual one in a picture of these outputs, if that is a plane in the data's own units."""
         study, names = self.study, [self.study.data.outputs[j] for j in outputs]
@@ -172,11 +169,8 @@ def _decided(study: "Study", decision: Total | Trip) -> tuple[Floats, Floats, fl
         nested, start = nested[cases], time.thread_time()
         low, high = total_ranges(nested, threshold, decision.weights).T
         work, totals = time.thread_time() - start, outcomes[cases] @ decision.weights
-        return (
-            np.nan_to_num(high - low, posinf=np.inf),
-            ~((low <= totals) & (totals <= high)),
-            1e3 * work / len(cases),
-        )
+        held = (low <= totals) & (totals <= high)
+        return np.nan_to_num(high - low, posinf=np.inf), ~held, 1e3 * work / len(cases)
     decisions, (costs, failed) = Decisions(study), np.zeros((2, len(cases)))
     grounds = decisions.grounds(decision, cases)
     decisions.routes(decision, cases[:1], grounds[:1])  # so that no import is timed

@@ -28,8 +28,6 @@ class Overall(NamedTuple):
 
 
 class Diagnosis(Aspect):
-    """`Study.diagnosis`."""
-
     @cached
     def overall(self) -> Overall:
         """The calibration and test scores, dealt again with no refitting."""
@@ -87,8 +85,12 @@ class Diagnosis(Aspect):
         self, time: str, delay: int | None, warm_up: int | None, strategy: str
     ) -> pd.DataFrame:
         """The same through time, for a static threshold and an online one."""
-        both = {STRATEGIES[name].title: name for name in ("frozen", strategy)}
-        return _with_gaps(outputs.backtest_against_ensemble(self.study, both, time, delay, warm_up))
+        studies, bounds = [outputs.alone(self.study, j) for j in range(self.study.dimensions)], {}
+        for name in "frozen", strategy:
+            found = [each.backtest(time, delay, warm_up, name) for each in studies]
+            bounds[STRATEGIES[name].title] = np.concatenate([each.bounds for each in found], axis=1)
+        cases, steps = found[0].cases, found[0].table["step"].to_numpy()
+        return _with_gaps(intervals.interval_table(cases, bounds, self.study.alpha, steps))
 
     def severe(self, cases: Forecasts) -> list[data_checks.Finding]:
         """The findings that would make the sets of other cases useless."""
@@ -124,9 +126,8 @@ def _with_gaps(table: pd.DataFrame) -> pd.DataFrame:
 
 def _lowest(data: Forecasts) -> Floats:
     lowest = np.nanmin(data.ensembles, axis=(0, 1))
-    return np.asarray(
-        lowest if data.observations is None else np.fmin(lowest, np.fmin.reduce(data.observations))
-    )
+    outcomes = lowest if data.observations is None else np.fmin.reduce(data.observations)
+    return np.asarray(np.fmin(lowest, outcomes))
 
 
 def _means(data: Forecasts) -> Floats:

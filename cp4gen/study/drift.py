@@ -53,7 +53,7 @@ class Drift:
     checks: dict[str, Exchangeability]
     differences: Differences
     periods: pd.DataFrame = dataclasses.field(repr=False)
-    shifts: dict[str, Shift] = dataclasses.field(default_factory=dict)
+    shifts: dict[str, Shift]
 
     @property
     def fired(self) -> bool:
@@ -70,19 +70,11 @@ class Drift:
 def drift_of(fits: Fits, order: Order, scaled: bool, covered: Bools, alpha: float) -> Drift:
     n, cases = len(fits.parts.calibration), _sequence(fits, order)
     tested, clusters = cases[cases >= n] - n, fits.parts.clusters
-    return Drift(
-        checks(fits, order, scaled),
-        diagnostics.coverage_differences(
-            covered[tested],
-            clusters.misses(alpha) if clusters else alpha,
-            n,
-            clusters=clusters and clusters.test[tested],
-        ),
-        diagnostics.coverage_by(
-            covered, _periods(fits, order), alpha, n, clusters=clusters and clusters.test
-        ),
-        shifts(fits, scaled),
-    )
+    groups, misses = (clusters.test, clusters.misses(alpha)) if clusters else (None, alpha)
+    in_order = None if groups is None else groups[tested]
+    differences = diagnostics.coverage_differences(covered[tested], misses, n, clusters=in_order)
+    by_period = diagnostics.coverage_by(covered, _periods(fits, order), alpha, n, clusters=groups)
+    return Drift(checks(fits, order, scaled), differences, by_period, shifts(fits, scaled))
 
 
 def is_found(fits: Fits, order: Order, scaled: bool) -> bool:
@@ -120,13 +112,11 @@ def shifts(fits: Fits, scaled: bool) -> dict[str, Shift]:
 
 
 def _scores(fits: Fits, scaled: bool) -> dict[str, tuple[Floats, Floats]]:
-    methods = {
-        title: method_at(fits, Recipe(method=name, nugget=NUGGET, scale=scaled), 1)
-        for title, name in _SCORES.items()
-    }
-    return {
-        title: (fits.fit(m, "calibration").scores, fits.fit(m, "test").scores) for title, m in methods.items()
-    }
+    found = {}
+    for title, name in _SCORES.items():
+        method = method_at(fits, Recipe(method=name, nugget=NUGGET, scale=scaled), 1)
+        found[title] = fits.fit(method, "calibration").scores, fits.fit(method, "test").scores
+    return found
 
 
 def _middles(scores: Floats, group: Ints) -> Floats:

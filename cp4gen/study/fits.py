@@ -10,7 +10,6 @@ import numpy as np
 from cp4gen.core.arrays import Floats, Ints, spaced
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts, has_outcome, outcomes_of
-from cp4gen.core.methods import correct_bias
 from cp4gen.core.parallel import clock
 from cp4gen.core.sets import Method, NestedSets
 from cp4gen.core.sets.fitting import fit_cases
@@ -100,8 +99,7 @@ class Fits:
     def measured_cases(self, part: Part = "test") -> Ints:
         """The cases that volume and complexity are averaged over."""
         count, members, d = self.parts[part].ensembles.shape
-        most = most_measured(members, d)
-        return spaced(count, most if self.quick else count)
+        return spaced(count, most_measured(members, d) if self.quick else count)
 
     @cached
     def tuning(
@@ -122,11 +120,6 @@ class Fits:
     @cached
     def tuned(self, alpha: float, using: tuple[str, ...], k: int) -> Method:
         return self.tuning(alpha, using).at(k)
-
-    @cached
-    def corrected(self, method: Method) -> Method:
-        """For a method in working units."""
-        return correct_bias(method, self.parts.space.working(self.parts.tuning))
 
     def _fit(self, method: Method, part: Part, shortcuts: Shortcuts | None) -> Fit:
         cases = self.parts[part]

@@ -47,8 +47,6 @@ class Conditional(NamedTuple):
 
 
 class Groups(Aspect):
-    """`Study.groups`."""
-
     @property
     def groupings(self) -> dict[str, Grouping]:
         """By name. The first is wet against dry where many outcomes are zero, or else the set's size."""

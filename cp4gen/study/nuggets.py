@@ -28,8 +28,6 @@ class FlatPiece(NamedTuple):
 
 
 class Nuggets(Aspect):
-    """`Study.nuggets`."""
-
     @property
     def offered(self) -> list[float]:
         """Nuggets worth a look, with the chosen one. Without a scale they follow the members' spread."""

@@ -62,21 +62,6 @@ def against_ensemble(study: "Study", methods: Mapping[str, Recipe] | None = None
     return interval_table(study.test, bounds, study.alpha, draws)
 
 
-def backtest_against_ensemble(
-    study: "Study", strategies: Mapping[str, str], time: str, delay: int | None, warm_up: int | None
-) -> pd.DataFrame:
-    """The same through time, for strategies by name."""
-    found = {
-        name: [alone(study, j).backtest(time, delay, warm_up, strategy) for j in range(study.dimensions)]
-        for name, strategy in strategies.items()
-    }
-    first = next(iter(found.values()))[0]
-    bounds = {
-        name: np.concatenate([each.bounds for each in outputs], axis=1) for name, outputs in found.items()
-    }
-    return interval_table(first.cases, bounds, study.alpha, first.table["step"].to_numpy())
-
-
 def one_output(data: Forecasts, j: int) -> Forecasts:
     members = np.where(complete_members(data.ensembles), data.ensembles[:, :, j], np.nan)
     known = has_outcome(data)[:, None]

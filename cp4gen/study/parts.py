@@ -10,7 +10,7 @@ import numpy as np
 from cp4gen.core.arrays import Ints, spaced
 from cp4gen.core.forecasts import Forecasts, has_outcome
 from cp4gen.core.methods.space import Space
-from cp4gen.core.splitting import Splitting, clusters_of, split_cases
+from cp4gen.core.splitting import Splitting, clusters_of, numbered, split_cases
 from cp4gen.study.evaluation.clusters import CaseClusters
 
 Part = Literal["tuning", "calibration", "test"]
@@ -86,8 +86,8 @@ class Parts:
             return None
         if not (len(self.calibration) and len(self.test)):
             return None
-        found = CaseClusters.of(*(numbers[each] for each in self.positions[1:]))
-        return found._replace(weighed=bool(self.splitting.groups) and not self.pooled)
+        calibration, test = (numbered(numbers[each]) for each in self.positions[1:])
+        return CaseClusters(calibration, test, weighed=bool(self.splitting.groups) and not self.pooled)
 
     @cached_property
     def numbering(self) -> Ints:

@@ -157,9 +157,8 @@ class Recipe:
 
     def __repr__(self) -> str:
         usual = Recipe()._settings
-        return (
-            f"Recipe({', '.join(f'{name}={v!r}' for name, v in self._settings.items() if v != usual[name])})"
-        )
+        changed = (f"{name}={value!r}" for name, value in self._settings.items() if value != usual[name])
+        return f"Recipe({', '.join(changed)})"
 
     @property
     def _settings(self) -> dict[str, Any]:
@@ -193,9 +192,8 @@ class Recipe:
         """Versioned JSON with every setting, which later releases will read."""
         if not isinstance(self.method, str) or not isinstance(self.fitter, str):
             raise InputError("A recipe that holds your own method or fitter cannot be saved: that is code.")
-        return (
-            json.dumps({"format": RECIPE_FORMAT, "version": RECIPE_VERSION} | self._settings, indent=1) + "\n"
-        )
+        document = {"format": RECIPE_FORMAT, "version": RECIPE_VERSION} | self._settings
+        return json.dumps(document, indent=1) + "\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `to_json()` to a file, for `Recipe.load` and the commands' `--recipe`."""

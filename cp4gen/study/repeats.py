@@ -1,10 +1,10 @@
 """Recipes against each other over repeated splits of the same cases."""
 
 import dataclasses
-import functools
 import math
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,8 @@ from cp4gen.io.datasets.generators import generator_of
 from cp4gen.study.choosing import Progress, chosen_k, method_at, nugget_of
 from cp4gen.study.diagnostics import slab
 from cp4gen.study.diagnostics.strata import share_interval
-from cp4gen.study.evaluation.clusters import design_effects
-from cp4gen.study.evaluation.compare import MEASURES, ORACLE, Comparison
+from cp4gen.study.evaluation.clusters import design_effect
+from cp4gen.study.evaluation.compare import MEASURES, ORACLE
 from cp4gen.study.evaluation.evenness import spread_groups, worst_coverage
 from cp4gen.study.evaluation.noise import VolumeNoise
 from cp4gen.study.evaluation.oracle import Oracle, ScoredOracle
@@ -32,7 +32,7 @@ from cp4gen.study.evaluation.scored_split import ScoredSplit
 from cp4gen.study.fits import Fits
 from cp4gen.study.parts import Parts
 from cp4gen.study.recipe import Recipe
-from cp4gen.study.store import BoundedStore, cached, is_cached
+from cp4gen.study.store import BoundedStore, Store, cached, is_cached
 from cp4gen.study.tuning.search import LEAST_CASES
 
 TUNED, EVEN = "Tuned", "Even"
@@ -47,9 +47,39 @@ _SEARCHED = 100  # for sets that must be searched for
 _SCRATCH_BYTES = 50 * 2**20
 
 
-class _Run(NamedTuple):
-    scored: ScoredSplit | ScoredOracle
-    seconds: float = math.nan
+@dataclasses.dataclass(frozen=True)
+class Split:
+    """One of a study's repeated splits. Number 0 is the study's own, and the others follow its seed.
+
+    Its `cached` results are kept with the study's, but only the own split's fits are worth their memory.
+    """
+
+    whole: Fits
+    number: int = 0
+
+    @property
+    def store(self) -> Store | None:
+        return self.whole.store
+
+    @property
+    def key(self) -> Hashable:
+        return self.whole.key, self.number
+
+    @cached_property
+    def fits(self) -> Fits:
+        parts, quick = self.whole.parts, self.whole.quick
+        n, members, d = parts.observed.ensembles.shape
+        room = np.clip(_MOST_VALUES // (members * d), _LEAST_CASES, _MOST_CASES) if quick else n
+        if not self.number and room >= n:
+            return self.whole
+        splitting = parts.splitting._replace(seed=parts.splitting.seed + self.number)
+        sampled = Parts.of(parts.data, splitting, parts.shares, parts.space, min(1.0, float(room / n)))
+        return Fits(dataclasses.replace(sampled, pooled=parts.pooled), BoundedStore(_SCRATCH_BYTES), quick)
+
+    @cached
+    def sizes(self) -> list[int]:
+        """How many cases tune, calibrate and test."""
+        return [len(cases) for cases in self.fits.parts.positions]
 
 
 def every_method(parts: Parts, recipe: Recipe, tuned_for: float) -> dict[str, Recipe]:
@@ -72,20 +102,6 @@ def count_of(parts: Parts, wanted: int | None = None) -> int:
     return (wanted or usual) if parts.is_dealt else 1
 
 
-def compare(
-    fits: Fits,
-    recipes: Mapping[str, Recipe],
-    alpha: float,
-    wanted: int | None,
-    generator: str | None,
-    progress: Progress,
-) -> Comparison:
-    repeats, sizes = count_of(fits.parts, wanted), [len(cases) for cases in positions(fits, 0)]
-    splits = measured(fits, recipes, alpha, repeats, generator, progress)
-    noise = {name: _noise(fits, each, alpha) for name, each in recipes.items() if repeats == 1}
-    return Comparison(splits, max(sizes[1:]) / sum(sizes), noise)
-
-
 def measured(
     fits: Fits,
     recipes: Mapping[str, Recipe],
@@ -96,35 +112,24 @@ def measured(
 ) -> dict[str, pd.DataFrame]:
     """For each name, a row for each split."""
     entries: dict[str, Recipe | str] = {name: cache_key(recipe, alpha) for name, recipe in recipes.items()}
-    if generator and _has_oracle(fits):
+    if generator and has_oracle(fits):
         entries[ORACLE] = generator
     # A split that is at hand needs no worker, and shows no progress.
-    jobs = [(fits, list(entries.values()), number, alpha) for number in range(repeats)]
-    ready = [
-        all(is_cached(_row, fits, entry, n, alpha) for entry in entries.values()) for n in range(repeats)
-    ]
-    splits = {n: _split(*jobs[n]) for n in range(repeats) if ready[n]}
+    jobs = [(fits, n, list(entries.values()), alpha) for n in range(repeats)]
+    splits = {
+        n: _rows(*jobs[n])
+        for n in range(repeats)
+        if all(is_cached(_row, Split(fits, n), entry, alpha) for entry in entries.values())
+    }
     while wave := [n for n in range(repeats) if n not in splits][: workers()]:
         if progress:
             progress(len(splits) / repeats)
-        splits |= zip(wave, run_all(_split, [jobs[n] for n in wave], math.inf), strict=True)
+        splits |= zip(wave, run_all(_rows, [jobs[n] for n in wave], math.inf), strict=True)
     return {name: pd.DataFrame(splits[n][i] for n in range(repeats)) for i, name in enumerate(entries)}
 
 
-def oracle_volume(fits: Fits, generator: str | None, alpha: float) -> float | None:
-    """The mean volume of the true density's level sets, calibrated on the study's own split."""
-    if not generator or not _has_oracle(fits):
-        return None
-    return _oracle(fits, generator, 0).scored.measure(alpha)["volume"]
-
-
-def _has_oracle(fits: Fits) -> bool:
+def has_oracle(fits: Fits) -> bool:
     return fits.parts.space.limits is None and not any(fits.parts.space.transforms)
-
-
-@cached
-def positions(fits: Fits, number: int) -> tuple[Ints, ...]:
-    return _fits_of(fits, number).parts.positions
 
 
 def cache_key(recipe: Recipe, alpha: float) -> Recipe:
@@ -138,97 +143,77 @@ def cache_key(recipe: Recipe, alpha: float) -> Recipe:
     return Recipe(**{name: getattr(recipe, name) for name in used})
 
 
-def _split(fits: Fits, entries: list[Recipe | str], number: int, alpha: float) -> list[dict[str, Any]]:
-    within = functools.cache(lambda: _fits_of(fits, number))
-    return [_row(fits, entry, number, alpha, within=within) for entry in entries]
-
-
-def _fits_of(fits: Fits, number: int) -> Fits:
-    """Split 0 is the study's own, and the others follow its seed. Only its fits are worth their memory."""
-    parts, (n, members, d) = fits.parts, fits.parts.observed.ensembles.shape
-    room = np.clip(_MOST_VALUES // (members * d), _LEAST_CASES, _MOST_CASES) if fits.quick else n
-    if not number and room >= n:
-        return fits
-    splitting = parts.splitting._replace(seed=parts.splitting.seed + number)
-    sampled = Parts.of(parts.data, splitting, parts.shares, parts.space, min(1.0, float(room / n)))
-    return Fits(dataclasses.replace(sampled, pooled=parts.pooled), BoundedStore(_SCRATCH_BYTES), fits.quick)
+def _rows(fits: Fits, number: int, entries: list[Recipe | str], alpha: float) -> list[dict[str, Any]]:
+    split = Split(fits, number)  # made here, so that its fits go when it is done
+    return [_row(split, entry, alpha) for entry in entries]
 
 
 @cached
-def _row(
-    fits: Fits, entry: Recipe | str, number: int, alpha: float, *, within: Callable[[], Fits]
-) -> dict[str, Any]:
-    (scored, seconds), settings = _run_at(fits, entry, number, alpha, within)
-    covered, slabs = scored.test_scores <= scored.threshold(alpha), _slabs(fits, number)
+def _row(split: Split, entry: Recipe | str, alpha: float) -> dict[str, Any]:
+    """Of a recipe, or of the oracle of the generator with this name."""
+    scored, settings = oracle(split, entry) if isinstance(entry, str) else _run(split, entry, alpha)
+    covered, slabs = scored.test_scores <= scored.threshold(alpha), _slabs(split)
     found = scored.measure(alpha) | {
-        "worst_coverage": worst_coverage(covered, _groups(fits, number)),
+        "worst_coverage": worst_coverage(covered, _groups(split)),
         "slab_coverage": slabs.coverage(covered) if slabs else math.nan,
     }
     # Few dates that drift would excuse almost any coverage as chance.
-    least = max(found.get("coverage_low", 0), 0 if fits.parts.is_dealt else 1 - _MOST_MISSED * alpha)
+    least = max(found.get("coverage_low", 0), 0 if split.whole.parts.is_dealt else 1 - _MOST_MISSED * alpha)
     clusters = scored.clusters if isinstance(scored, ScoredSplit) else None
-    effect = design_effects(covered, clusters.test, 0 * clusters.test)[0] if clusters else 1
+    effect = design_effect(covered, clusters.test) if clusters else 1
     # The threshold's luck adds to that of the test cases.
     effect *= 1 + len(covered) / max(len(scored.calibration_scores), 1)
     low, high = map(float, share_interval(covered.sum() / effect, len(covered) / effect))
     row = {name: found.get(name, math.nan) for name in MEASURES} | settings
-    return row | {"coverage_low": low, "coverage_high": high, "least_coverage": least, "seconds": seconds}
-
-
-def _run_at(
-    fits: Fits, entry: Recipe | str, number: int, alpha: float, within: Callable[[], Fits]
-) -> tuple[_Run, dict[str, Any]]:
-    if isinstance(entry, str):
-        return _oracle(fits, entry, number), {"k": math.nan, "nugget": math.nan, "units": ""}
-    method, settings = _method(fits, entry, number, within=within)
-    return _run(fits, at_level(method, level_for(alpha)), number, within=within), settings
+    return row | {"coverage_low": low, "coverage_high": high, "least_coverage": least}
 
 
 @cached
-def _noise(fits: Fits, recipe: Recipe, alpha: float) -> VolumeNoise:
-    within = functools.cache(lambda: _fits_of(fits, 0))
-    scored = _run_at(fits, cache_key(recipe, alpha), 0, alpha, within)[0].scored
-    assert isinstance(scored, ScoredSplit)
-    return VolumeNoise.of(scored, alpha)
+def noise(split: Split, recipe: Recipe, alpha: float) -> VolumeNoise:
+    return VolumeNoise.of(_run(split, cache_key(recipe, alpha), alpha)[0], alpha)
 
 
 @cached
-def _groups(fits: Fits, number: int) -> Ints:
-    test = fits.parts.space.working(fits.parts.observed[positions(fits, number)[2]])
+def _groups(split: Split) -> Ints:
+    test = split.fits.parts.space.working(split.fits.parts.test)
     return spread_groups(test.ensembles, test.scale())
 
 
 @cached
-def _slabs(fits: Fits, number: int) -> slab.Slabs | None:
-    ranks = slab.ranked_features(fits.parts.observed[positions(fits, number)[2]]).to_numpy(float)
+def _slabs(split: Split) -> slab.Slabs | None:
+    ranks = slab.ranked_features(split.fits.parts.test).to_numpy(float)
     varied = np.ptp(ranks, axis=0) > 0
     return slab.Slabs.of(ranks[:, varied]) if len(ranks) >= slab.LEAST_CASES and varied.any() else None
 
 
 @cached
-def _oracle(fits: Fits, generator: str, number: int) -> _Run:
-    used = (fits.parts.observed[cases] for cases in positions(fits, number)[1:])
-    truth = generator_of(generator).truth
+def oracle(split: Split, generator: str) -> tuple[ScoredOracle, dict[str, Any]]:
+    used, truth = (split.fits.parts.calibration, split.fits.parts.test), generator_of(generator).truth
     oracles = (Oracle.of(truth, each.features["x"].to_numpy(), outcomes_of(each)) for each in used)
-    return _Run(ScoredOracle(*oracles))
+    return ScoredOracle(*oracles), {"k": math.nan, "nugget": math.nan, "units": "", "seconds": math.nan}
+
+
+def _run(split: Split, recipe: Recipe, alpha: float) -> tuple[ScoredSplit, dict[str, Any]]:
+    method, settings = _method(split, recipe)
+    scored, seconds = _scored(split, at_level(method, level_for(alpha)))
+    return scored, settings | {"seconds": seconds}
 
 
 @cached
-def _method(
-    fits: Fits, recipe: Recipe, number: int, *, within: Callable[[], Fits]
-) -> tuple[Method, dict[str, Any]]:
-    method = method_at(within(), recipe, k := chosen_k(within(), recipe))
+def _method(split: Split, recipe: Recipe) -> tuple[Method, dict[str, Any]]:
+    method = method_at(split.fits, recipe, k := chosen_k(split.fits, recipe))
     has_nugget = not recipe.tuned_for and "nugget" in recipe.spec.parameters
     return method, {
         "k": k if recipe.has_k else math.nan,
-        "nugget": (has_nugget and nugget_of(within(), recipe)) or math.nan,
-        "units": units_name(transforms_of(method)) or units_name(fits.parts.space.transforms),
+        "nugget": (has_nugget and nugget_of(split.fits, recipe)) or math.nan,
+        "units": units_name(transforms_of(method)) or units_name(split.fits.parts.space.transforms),
     }
 
 
 @cached
-def _run(fits: Fits, method: Method, number: int, *, within: Callable[[], Fits]) -> _Run:
-    fits = within()
+def _scored(split: Split, method: Method) -> tuple[ScoredSplit, float]:
+    """With the seconds that a case took."""
+    fits = split.fits
     n, members, d = fits.parts.test.ensembles.shape
     first, second = fits.fit(method, "calibration"), fits.fit(method, "test")
     most = int(np.clip(_MEASURED_VALUES // (members * d), 25, _MEASURED))
@@ -236,4 +221,4 @@ def _run(fits: Fits, method: Method, number: int, *, within: Callable[[], Fits])
     cases = spaced(n, most if fits.quick else n)
     clusters, dealt = fits.parts.clusters, fits.parts.is_dealt
     scored = ScoredSplit(first.scores, second.scores, second.nested[cases], d, clusters, cases, dealt)
-    return _Run(scored, (first.seconds + second.seconds) / (len(first.scores) + n))
+    return scored, (first.seconds + second.seconds) / (len(first.scores) + n)

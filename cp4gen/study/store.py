@@ -5,7 +5,7 @@ import inspect
 import sys
 import threading
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import cachetools
 import numpy as np
@@ -19,14 +19,6 @@ Key = tuple[Hashable, ...]
 
 BUDGET_BYTES = 400 * 2**20
 _ENTRY_BYTES, _ABSENT = 2048, object()
-
-
-class Store(Protocol):
-    """A dict will do. Values are shared, so never change one."""
-
-    def get(self, key: Key, default: Any, /) -> Any: ...
-
-    def __setitem__(self, key: Key, value: Any, /) -> None: ...
 
 
 class BoundedStore:
@@ -60,6 +52,8 @@ class BoundedStore:
                 self._large[key[0]] = key, value
 
 
+# Values are shared, so never change one.
+Store = BoundedStore | dict[Key, Any]
 # The lessons' and the dashboard's, for all visitors.
 SHARED = BoundedStore()
 
@@ -120,10 +114,8 @@ def bytes_of(value: object, seen: dict[int, object] | None = None) -> int:
         parts = list(value.values())
     elif isinstance(value, list | tuple):
         parts = list(value)
+    elif callable(value) or isinstance(value, BoundedStore):
+        parts = []
     else:
-        parts = (
-            []
-            if callable(value) or isinstance(value, BoundedStore)
-            else list(getattr(value, "__dict__", {}).values())
-        )
+        parts = list(getattr(value, "__dict__", {}).values())
     return sys.getsizeof(value) + sum(bytes_of(part, seen) for part in parts)

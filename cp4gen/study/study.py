@@ -29,7 +29,6 @@ from cp4gen.core.methods.space import Space
 from cp4gen.core.schema import Schema
 from cp4gen.core.sets import Method, NestedSets, PredictionSets
 from cp4gen.core.sets.fitting import fit_cases
-from cp4gen.core.sets.level_sets import is_searched
 from cp4gen.core.sets.transforms import to_working
 from cp4gen.core.splitting import splitting_of
 from cp4gen.io.datasets.forest import Examples
@@ -87,15 +86,16 @@ class Study:
         self.data, self.recipe, self.progress = data, recipe or Recipe(), progress
         self.store = BoundedStore() if store is None else store
         recipe, space = self.recipe, space_of(self.recipe, data)
-        how, shares = (recipe.seed, recipe.order, recipe.groups, recipe.gap), (recipe.tuning, recipe.test)
-        self.parts = parts = cached_call(
-            self.store, _parts_of, data, how, shares, space, recipe.pooled, recipe.by_eye
-        )
+        how = recipe.seed, recipe.order, recipe.groups, recipe.gap
+        shares = recipe.tuning, round(1 - recipe.tuning - recipe.test, 10), recipe.test
+        parts = cached_call(self.store, _parts_of, data, how, shares, space, recipe.pooled, recipe.by_eye)
+        self.parts, self.split_key, self.fits = parts, parts.key, Fits(parts, self.store, recipe.quick)
         self.tuning, self.calibration, self.test = parts.tuning, parts.calibration, parts.test
         self.observed, self.new, self.splitting = parts.observed, parts.new, parts.splitting
         self.space, self.transforms = space, space.transforms
-        self.fits = Fits(parts, self.store, self.recipe.quick)
         self.alpha, (_, self.members, self.dimensions) = self.recipe.alpha, data.ensembles.shape
+        # The column whose groups each count once in the calibration, if any does.
+        self.counted_groups = None if self.recipe.pooled else self.splitting.groups
 
     def __repr__(self) -> str:
         return f"Study({self.data}, {self.recipe})"
@@ -112,11 +112,6 @@ class Study:
     def following(self, recipe: Recipe, data: Forecasts | None = None) -> "Study":
         """The study of another recipe, or of other data too, which keeps its results with this one's."""
         return Study(self.data if data is None else data, recipe, self.store, self.progress)
-
-    @property
-    def split_key(self) -> Hashable:
-        """What is the same for all studies of this data, split, transform and limits."""
-        return self.parts.key
 
     @property
     def roles(self) -> np.ndarray:
@@ -139,14 +134,9 @@ class Study:
         return len(self.fits.measured_cases())
 
     @property
-    def is_searched(self) -> bool:
-        """Whether the sets have no closed form, so that their extent takes a search."""
-        return is_searched(self.nested())
-
-    @property
     def ks(self) -> list[int]:
         """The Ks that a sweep takes: every one, or a coarser grid on large data."""
-        return sweeps.ks_of(self.fits)
+        return sweeps.ks_of(*self.observed.ensembles.shape, quick=self.recipe.quick)
 
     @cached_property
     def k(self) -> int:
@@ -198,11 +188,6 @@ class Study:
         )
 
     @property
-    def counted_groups(self) -> str | None:
-        """The column whose groups each count once in the calibration, if any does."""
-        return None if self.recipe.pooled else self.splitting.groups
-
-    @property
     def too_few(self) -> str:
         """Why every set is the whole space and what would help, or ""."""
         return too_few(self.basis.counted_groups or len(self.calibration), self.alpha, self.counted_groups)
@@ -235,11 +220,8 @@ class Study:
     @property
     def time(self) -> str | None:
         """The column that says when each case is, if any does."""
-        return (
-            self.splitting.order
-            if isinstance(self.splitting.order, str)
-            else next(iter(self.data.dates), None)
-        )
+        order = self.splitting.order
+        return order if isinstance(order, str) else next(iter(self.data.dates), None)
 
     @property
     def threshold(self) -> float:
@@ -333,9 +315,12 @@ class Study:
             Its `table()` has each method's means and its ratio to PCP, with their intervals.
         """
         self._need("test")
-        count = None if splits is None else as_count(splits, "The number of splits")
+        wanted = None if splits is None else as_count(splits, "The number of splits")
         recipes = self.rivals() if recipes is None else recipes
-        return repeats.compare(self.fits, recipes, self.alpha, count, generator, self.progress)
+        count, own = repeats.count_of(self.parts, wanted), repeats.Split(self.fits)
+        rows = repeats.measured(self.fits, recipes, self.alpha, count, generator, self.progress)
+        noise = {name: repeats.noise(own, each, self.alpha) for name, each in recipes.items() if count == 1}
+        return Comparison(rows, max(own.sizes()[1:]) / sum(own.sizes()), noise)
 
     @property
     def findings(self) -> list[Finding]:
@@ -362,6 +347,7 @@ class Study:
         order = self.splitting.order if order is None else order
         return drift.drift_of(self.fits, order, self.recipe.scale, self.covered, self.alpha)
 
+    @cached
     def backtest(
         self,
         time: str | None = None,
@@ -380,11 +366,7 @@ class Study:
         warm_up, strategy
             As for `OnlineConformal`. The warm-up starts after the tuning cases.
         """
-        return self._backtest(time or self.time, delay, warm_up, strategy)
-
-    @cached
-    def _backtest(self, *settings: Any) -> Backtest:
-        return replayed(*self._replay(*settings), scored=True)
+        return replayed(*self._replay(time or self.time, delay, warm_up, strategy), scored=True)
 
     @cached
     def _replay(
@@ -414,7 +396,7 @@ class Study:
         inputs, recipe = as_floats(X, "inputs"), self.recipe
         table = Examples(inputs, as_outcomes(y, (len(inputs), self.dimensions)))
         # The tuning cases may be among these rows, so the scale is one of all rows alike.
-        working = to_working(table.y, self.parts.space.transforms)
+        working = to_working(table.y, self.transforms)
         scale = tuple(np.where(np.ptp(working, axis=0) > 0, working.std(axis=0), 1).tolist())
         cases = self.space.working(self.tuning)
         method = recipe.spec(self.k, scale if recipe.scale else None, recipe.fitter, self.nugget, cases)
@@ -488,15 +470,9 @@ class Study:
 
 
 def _parts_of(
-    data: Forecasts,
-    how: tuple[Any, ...],
-    shares: tuple[float, float],
-    space: Space,
-    pooled: bool,
-    by_eye: bool,
+    data: Forecasts, how: tuple[Any, ...], shares: tuple[float, ...], space: Space, pooled: bool, by_eye: bool
 ) -> Parts:
-    (tuning, test), splitting = shares, splitting_of(data.observed(), *how)
-    parts = Parts.of(data, splitting, (tuning, round(1 - tuning - test, 10), test), space)
+    parts = Parts.of(data, splitting_of(data.observed(), *how), shares, space)
     if by_eye and not len(parts.test):
         raise InputError(
             "Settings picked by eye are calibrated on the test cases, and the split leaves none."

@@ -34,12 +34,8 @@ NEAR_TIE = 0.02
 _WAVE_SECONDS = 1.0
 
 
-def ks_of(fits: Fits) -> list[int]:
+def ks_of(n: int, members: int, d: int, *, quick: bool) -> list[int]:
     """Every K, or a coarser grid where the members are many or the data is large."""
-    return _ks(*fits.parts.observed.ensembles.shape, quick=fits.quick)
-
-
-def _ks(n: int, members: int, d: int, *, quick: bool) -> list[int]:
     if quick and n * members * d * d > _LARGE_VALUES:
         return k_grid(members, _COARSE_GRID)
     return k_grid(members, _FULL_GRID if quick and members <= _FULL_GRID else MOST_KS)
@@ -53,7 +49,7 @@ def affordable(cases: int, members: int, d: int, fitter: str, seconds: float) ->
     """
 
     def cost(n: int, size: int) -> float:
-        ks = _ks(n, size, d, quick=True)
+        ks = ks_of(n, size, d, quick=True)
         fitting = FITTERS[fitter].seconds * n * size * d * sum(k for k in ks if k < size)
         # Volumes and regions set every piece against every other, on some of the test cases.
         measured = min(0.4 * n, most_measured(size, d))

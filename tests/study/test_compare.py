@@ -133,7 +133,7 @@ def test_the_oracle_matches_the_closed_form_and_beats_a_method():
     roots = np.abs(np.linalg.det(truth(x).roots[:, 0]))
     exact = 2 * np.pi * roots * np.maximum(3 - np.log(2 * np.pi * roots), 0)
     assert oracle.volumes(3).mean() == pytest.approx(exact.mean(), rel=0.01)
-    trial = ScoredOracle(oracle[:1000], oracle[1000:])
+    trial = ScoredOracle(*map(Oracle, np.split(oracle.scores, 2), np.split(oracle.draws, 2)))
     assert trial.measure(0.1)["coverage"] == pytest.approx(0.9, abs=0.035)
     rival = cp4gen.SplitConformal(Mahalanobis()).conformalize(data[:1000]).predict_set(data[1000:])
     assert trial.measure(0.1)["volume"] < rival.volume().mean()

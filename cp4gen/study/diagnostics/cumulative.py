@@ -12,7 +12,7 @@ from cp4gen.calibrate.ranks import conformal_rank
 from cp4gen.core.arrays import Bools, Floats, as_count, as_share, complete_members
 from cp4gen.core.forecasts import Forecasts, output_index
 from cp4gen.study.diagnostics.inputs import as_clusters, as_verdicts
-from cp4gen.study.evaluation.clusters import design_effects
+from cp4gen.study.evaluation.clusters import design_effect
 
 TESTS = ("Kolmogorov–Smirnov", "Kuiper", "Spiegelhalter")
 # Brownian motion stays within this many of its final standard deviations 95% of the time.
@@ -82,7 +82,7 @@ def coverage_differences(
     # All test cases share one threshold and its luck. Without this, the tests would fire far too often.
     inflation = 1 + m / n
     if clusters is not None:
-        inflation *= design_effects(verdicts, as_clusters(clusters, m), np.zeros(m, np.int64))[0]
+        inflation *= design_effect(verdicts, as_clusters(clusters, m))
     return _differences(verdicts, level + ramp * (m > 1), math.sqrt(inflation))
 
 

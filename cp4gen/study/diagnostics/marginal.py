@@ -11,10 +11,7 @@ from cp4gen.study.evaluation.clusters import CaseClusters
 
 
 def coverage_curve(
-    calibration_scores: ArrayLike,
-    test_scores: ArrayLike,
-    *,
-    clusters: tuple[ArrayLike, ...] | None = None,
+    calibration_scores: ArrayLike, test_scores: ArrayLike, *, clusters: tuple[ArrayLike, ...] | None = None
 ) -> pd.DataFrame:
     """Coverage against its target, at every alpha.
 
@@ -37,19 +34,13 @@ def coverage_curve(
     >>> float(curve.set_index("target").coverage[0.9])
     0.45
     """
-    known, new = np.sort(as_scores(calibration_scores)), np.sort(as_scores(test_scores))
-    rows, scores = [], (as_scores(calibration_scores), as_scores(test_scores))
-    groups = None if clusters is None else _of(clusters, *scores)
-    for percent in range(1, 100):
-        alpha = (100 - percent) / 100
-        covered = np.searchsorted(
-            new, conformal_threshold(scores[0], alpha, groups.weights if groups else None), side="right"
-        )
-        rows.append((percent / 100, covered / len(new), *coverage_band(len(known), len(new), alpha)))
-    table = pd.DataFrame(rows, columns=["target", "coverage", "low", "high"])
-    if groups is not None:
-        table[["low", "high"]] = groups.bands(*scores, np.arange(99, 0, -1) / 100)
-    return table
+    known, new = as_scores(calibration_scores), as_scores(test_scores)
+    alphas, groups = np.arange(99, 0, -1) / 100, None if clusters is None else _of(clusters, known, new)
+    thresholds = [conformal_threshold(known, alpha, groups.weights if groups else None) for alpha in alphas]
+    covered = np.searchsorted(np.sort(new), thresholds, side="right")
+    alone = [coverage_band(len(known), len(new), alpha) for alpha in alphas]
+    low, high = np.transpose(groups.bands(known, new, alphas) if groups else alone)
+    return pd.DataFrame({"target": alphas[::-1], "coverage": covered / len(new), "low": low, "high": high})
 
 
 def coverage_over_splits(

@@ -13,7 +13,7 @@ from cp4gen.core.arrays import Floats, as_count, as_share
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts, time_order
 from cp4gen.study.diagnostics.inputs import as_clusters, as_verdicts
-from cp4gen.study.evaluation.clusters import design_effects
+from cp4gen.study.evaluation.clusters import design_effect, design_effects
 
 LEVEL = 0.05
 
@@ -67,7 +67,7 @@ def coverage_by(
     if clusters is not None:
         within = as_clusters(clusters, len(verdicts))
         effects = design_effects(verdicts, within, named.codes.astype(np.int64))
-        n = max(round(n / design_effects(verdicts, within, 0 * within)[0]), min(n, cases_needed(alpha)))
+        n = max(round(n / design_effect(verdicts, within)), min(n, cases_needed(alpha)))
     # As many independent cases as would say as much.
     sizes = np.maximum(np.rint(cases / effects), 1).astype(int)
     laws = {size: np.cumsum(covered_law(n, size, alpha)) for size in set(sizes.tolist())}

@@ -24,10 +24,6 @@ class CaseClusters(NamedTuple):
     test: Ints
     weighed: bool = False
 
-    @classmethod
-    def of(cls, calibration: Any, test: Any) -> "CaseClusters":
-        return cls(numbered(calibration), numbered(test))
-
     @property
     def weights(self) -> Floats | None:
         return group_weights(self.calibration) if self.weighed else None
@@ -71,6 +67,10 @@ class CaseClusters(NamedTuple):
         return np.column_stack(
             [np.minimum(dealt[:, tail - 1], alone[:, 0]), np.maximum(dealt[:, -tail], alone[:, 1])]
         )
+
+
+def design_effect(covered: Bools, clusters: Ints) -> float:
+    return float(design_effects(covered, clusters, np.zeros_like(clusters))[0])
 
 
 def design_effects(covered: Bools, clusters: Ints, strata: Ints) -> Floats:

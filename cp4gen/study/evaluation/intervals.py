@@ -11,14 +11,10 @@ RAW = "Raw ensemble"
 
 def raw_intervals(cases: Forecasts, alpha: float) -> Floats:
     """(n, d, 2): the members' central 1 − alpha."""
-    members = cases.ensembles
+    members, quantile = cases.ensembles, np.quantile
     if not (complete := complete_members(members)).all():
-        return np.moveaxis(
-            np.nanquantile(np.where(complete[..., None], members, np.nan), [alpha / 2, 1 - alpha / 2], 1),
-            0,
-            -1,
-        )
-    return np.moveaxis(np.quantile(members, [alpha / 2, 1 - alpha / 2], axis=1), 0, -1)
+        members, quantile = np.where(complete[..., None], members, np.nan), np.nanquantile  # far slower
+    return np.moveaxis(quantile(members, [alpha / 2, 1 - alpha / 2], axis=1), 0, -1)
 
 
 def interval_scores(bounds: Floats, outcomes: Floats, alpha: float) -> Floats:
@@ -28,9 +24,8 @@ def interval_scores(bounds: Floats, outcomes: Floats, alpha: float) -> Floats:
     array([ 2., 22.])
     """
     low, high = bounds[..., 0], bounds[..., 1]
-    return np.asarray(
-        high - low + 2 / alpha * (np.maximum(low - outcomes, 0) + np.maximum(outcomes - high, 0))
-    )
+    missed_by = np.maximum(low - outcomes, 0) + np.maximum(outcomes - high, 0)
+    return np.asarray(high - low + 2 / alpha * missed_by)
 
 
 def interval_table(
@@ -91,10 +86,5 @@ def rank_histogram(cases: Forecasts, output: int, most: int = 21) -> pd.DataFram
     low, high = (members < y).sum(axis=1) / count, ((members <= y).sum(axis=1) + 1) / count
     edges = np.linspace(0, 1, min(places, most) + 1)
     below = np.clip((edges[:, None] - low) / (high - low), 0, 1).mean(axis=1)
-    return pd.DataFrame(
-        {
-            "rank": (edges[1:] + edges[:-1]) / 2 * places + 0.5,
-            "share": np.diff(below),
-            "expected": np.diff(edges),
-        }
-    )
+    ranks = (edges[1:] + edges[:-1]) / 2 * places + 0.5
+    return pd.DataFrame({"rank": ranks, "share": np.diff(below), "expected": np.diff(edges)})

@@ -9,7 +9,7 @@ import numpy as np
 from cp4gen.calibrate.ranks import conformal_rank
 from cp4gen.core.arrays import Floats
 from cp4gen.core.splitting import numbered
-from cp4gen.study.evaluation.clusters import design_effects
+from cp4gen.study.evaluation.clusters import design_effect
 from cp4gen.study.evaluation.scored_split import ScoredSplit
 
 _Z = 1.96
@@ -99,9 +99,7 @@ def lucky_thresholds(split: ScoredSplit, alpha: float) -> Floats:
     if (clusters := split.clusters) is not None:
         # Few groups hold all the misses, so their likeness is judged where half of the cases are missed too.
         verdicts = (split.calibration_scores <= each for each in np.quantile(scores, [0.5, 1 - alpha]))
-        effect = max(
-            design_effects(each, clusters.calibration, 0 * clusters.calibration)[0] for each in verdicts
-        )
+        effect = max(design_effect(each, clusters.calibration) for each in verdicts)
         rank = int(np.searchsorted(scores, split.threshold(alpha))) + 1
         reach *= math.sqrt(effect) * _quantile(clusters.calibration.max() + 1) / _Z
     ends = scores[np.clip(rank - 1 + math.ceil(min(reach, n)) * np.array([-1, 1]), 0, n - 1)]

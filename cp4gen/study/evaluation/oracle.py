@@ -3,22 +3,14 @@
 import dataclasses
 import math
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 
 from cp4gen.calibrate.ranks import conformal_threshold
-from cp4gen.core.arrays import Floats, Index
+from cp4gen.core.arrays import Floats
+from cp4gen.io.datasets.mixture import Mixture
 
 _DRAWS, _BLOCK = 48, 64
-
-
-class Density(Protocol):
-    """The true distribution of n cases' outcomes."""
-
-    def sample(self, count: int, random: np.random.Generator) -> Floats: ...
-
-    def log_density(self, points: Floats) -> Floats: ...
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -32,7 +24,7 @@ class Oracle:
     draws: Floats
 
     @classmethod
-    def of(cls, truth: Callable[[Floats], Density], inputs: Floats, outcomes: Floats) -> "Oracle":
+    def of(cls, truth: Callable[[Floats], Mixture], inputs: Floats, outcomes: Floats) -> "Oracle":
         random, blocks = np.random.default_rng(0), []
         for start in range(0, len(inputs), _BLOCK):
             block = slice(start, start + _BLOCK)
@@ -41,9 +33,6 @@ class Oracle:
             blocks.append(-density.log_density(points))
         scores = np.concatenate(blocks)
         return cls(scores[:, 0], scores[:, 1:])
-
-    def __getitem__(self, cases: Index) -> "Oracle":
-        return Oracle(self.scores[cases], self.draws[cases])
 
     def volumes(self, threshold: float) -> Floats:
         """(n,): a set's volume is the mean of 1 / density over the draws, counting 0 for those outside."""

@@ -22,14 +22,9 @@ if TYPE_CHECKING:
 class Backtest:
     """What `Study.backtest` returns, for the cases with an outcome after the tuning steps and the warm-up.
 
-    Attributes
-    ----------
-    cases : Forecasts
-    table : DataFrame
-        A row for each: its `time`, `step`, `threshold`, whether it was `covered`, and its `volume`.
-    sets : PredictionSets
-    predictor : OnlinePredictor
-        The state at the record's end, to save and go on with.
+    Its `table` has a row for each of those `cases`: the `time`, `step`, `threshold`, whether it was
+    `covered`, and the `volume` of its set among the `sets`. The `predictor` is the state at the record's end,
+    to save and go on with.
 
     Examples
     --------

@@ -58,23 +58,10 @@ def class_sets(
 ) -> ClassSets:
     """Sets of classes that hold a new case's class with probability at least 1 − alpha.
 
-    A set holds every class with a large enough share of the members (the least ambiguous set-valued
-    classifier).
-
-    Parameters
-    ----------
-    calibration : Forecasts
-        Every case needs an outcome.
-    new : Forecasts
-        The cases to make sets for. They need no outcomes.
-    output : str
-        The name of the output to cut into classes.
-    edges : array
-        Where to cut it, in ascending order. Each class is closed above.
-    alpha : float
-        The share of outcomes that the sets may miss.
-    groups : str or False, optional
-        As for `SplitConformal.conformalize`.
+    The `output` of this name is cut at ascending `edges` into classes, each closed above. A set holds every
+    class with a large enough share of the members (the least ambiguous set-valued classifier). The
+    `calibration` cases and `groups` are as for `SplitConformal.conformalize`. The `new` cases need no
+    outcomes.
 
     Examples
     --------

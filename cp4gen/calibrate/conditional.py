@@ -26,12 +26,7 @@ from cp4gen.core.words import counted
 class ConditionalConformal(Procedure):
     """Calibrates any method so that coverage holds within groups, or along features, and not only overall.
 
-    Parameters
-    ----------
-    method : Method
-        Such as `CP4Gen(k=3)` or `PCP()`.
-    alpha : float
-        The share of outcomes that the sets may miss.
+    The `method` and `alpha` are as for `SplitConformal`.
 
     Examples
     --------
@@ -68,13 +63,8 @@ class ConditionalPredictor(CoveragePredictor):
 
     Attributes
     ----------
-    method, schema
-        As for `Predictor`.
-    alpha : float
-    scores : array of shape (n,)
-        The calibration scores, in the order of their cases.
-    features : array of shape (n, p)
-        Those cases' features, as they were given or as `FeatureMap.read` gives them.
+    scores, features : arrays of shape (n,) and (n, p)
+        The calibration cases' scores, and their features as given or as `FeatureMap.read` gives them.
     feature_map : FeatureMap or None
         None after a calibration on a matrix.
     pooled : bool

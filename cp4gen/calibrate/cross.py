@@ -84,16 +84,10 @@ class CrossConformal:
     def fit_conformalize(
         self, X: ArrayLike, y: ArrayLike, progress: Callable[[float], object] | None = None
     ) -> "CrossPredictor":
-        """Train and calibrate on the same rows. It costs one fit for each fold.
+        """Train and calibrate on the same rows of inputs `X` and outcomes `y`, of shape (n, d) or (n,).
 
-        Parameters
-        ----------
-        X : array or DataFrame
-            The inputs, with a row for each case. The generator gets a DataFrame as a DataFrame.
-        y : array of shape (n, d)
-            The outcomes; (n,) for one output.
-        progress : callable, optional
-            Called with the share of the folds that is done.
+        It costs one fit for each fold, after which `progress` is called with the share that is done. The
+        generator gets a DataFrame as a DataFrame.
         """
         inputs, given = _as_inputs(X), as_floats(y, "outcomes")
         outcomes = as_outcomes(given, (len(inputs), given.shape[1] if given.ndim > 1 else 1))
@@ -130,18 +124,8 @@ class CrossConformal:
 class CrossPredictor:
     """What `CrossConformal.fit_conformalize` returns. It holds fitted generators, so it has no `save`.
 
-    Attributes
-    ----------
-    method, alpha, members
-        As given to `CrossConformal`.
-    generators : tuple
-        Each fold's generator.
-    scores : tuple of arrays
-        For each generator, the sorted scores of the cases that it never saw.
-    input_shape : tuple of int
-        The shape of one row of X.
-    dimensions : int
-        The number of outputs.
+    Each fold has one of the `generators`, and the sorted `scores` of the cases that its generator never saw.
+    A row of X has the `input_shape`, and an outcome has so many `dimensions`.
 
     Examples
     --------

@@ -24,19 +24,10 @@ _SETS_AT_ONCE, _POINTS_AT_ONCE = 2**15, 2**20
 class CrossSets:
     """What `CrossPredictor.predict_set` returns: the points that enough calibration cases vote for.
 
-    A calibration case votes for y if y's score under its fold's generator is at most its own. The sets have
-    `len` and indexing. They are not unions of ellipsoids, so they have no `complexity`.
-
-    Attributes
-    ----------
-    nested : tuple of NestedSets
-        For each fold, the fit of its generator's members.
-    scores : tuple of arrays
-        For each fold, its sorted calibration scores.
-    needed : int
-        A set holds the points with this many votes or more.
-    dimensions : int
-        The number of outputs.
+    Each fold has the `nested` fit of its generator's members, and its sorted calibration `scores`. A
+    calibration case votes for y if y's score under its fold's fit is at most its own, and a set holds the
+    points with `needed` votes or more. The sets have `len` and indexing. They are not unions of ellipsoids,
+    so they have no `complexity`.
 
     Examples
     --------

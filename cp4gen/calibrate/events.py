@@ -65,11 +65,6 @@ def control_warnings(
     **settings
         `delta`, `bound`, `fwer` and `groups`, as for `control_risk`. The groups default to the data's own.
 
-    Returns
-    -------
-    WarningRule
-        Its `cutoff` is None where none can be certified.
-
     Examples
     --------
     >>> from cp4gen import generate
@@ -102,20 +97,9 @@ def control_warnings(
 class WarningRule:
     """Warn of an output where the share of members above its level is `cutoff` or more.
 
-    `control_warnings` returns one.
-
-    Attributes
-    ----------
-    rate : {"recall", "precision"}
-    levels : array of shape (d,)
-    cutoffs : array
-        The candidates for `cutoff`.
-    control : RiskControl
-        Its thresholds are positions in `cutoffs`, and its risk is 1 − the rate.
-    schema : object
-        The `outputs` of the calibration, to which new cases are matched.
-    output : str or None
-        The one output that the rule is for, if it is not for all.
+    `control_warnings` returns one, with the `rate`, `levels` (d,) and `output` that it was given. `cutoffs`
+    are the candidates. The thresholds of its `control` are positions among them, and the risk is 1 − the
+    rate. New cases are matched to the `schema`, as by a `Predictor`.
 
     Examples
     --------
@@ -199,20 +183,10 @@ class WarningRule:
     def breach_rates(self, data: Forecasts, cases: int, repeats: int = 200, seed: int = 0) -> pd.DataFrame:
         """How often the target is broken by this procedure, and by the cutoff that just meets it.
 
-        Parameters
-        ----------
-        data : Forecasts
-            Stands for the whole population. Every case needs an outcome.
-        cases : int
-            How many calibration cases each repeat draws from it, to pick a cutoff both ways.
-        repeats : int
-        seed : int
-
-        Returns
-        -------
-        DataFrame
-            The rows are "naive" and the procedure. The columns are the shares of repeats that `found` a
-            cutoff and that `broke` the target, and the `mean` true rate of those found.
+        `data`, all with outcomes, stands for the whole population. Each repeat draws so many calibration
+        `cases` from it, and picks a cutoff both ways. The rows are "naive" and the procedure. The columns are
+        the shares of repeats that `found` a cutoff and that `broke` the target, and the `mean` true rate of
+        those found.
         """
         control, random = self.control, np.random.default_rng(seed)
         shares, events = _exceedances(self.schema.align(data), self.levels, self.output)

@@ -14,16 +14,8 @@ from cp4gen.core.words import counted
 class Guarantee:
     """What is guaranteed, from how many calibration cases, and assuming what: a predictor's `guarantee`.
 
-    Printed, it says all three.
-
-    Attributes
-    ----------
-    promise : str
-        The claim itself, as a sentence.
-    cases : int
-        The number of calibration cases.
-    assumption : str
-        What must hold of them and of new cases, or "" where nothing is guaranteed.
+    The `promise` is the claim itself, as a sentence. The `assumption` says what must hold of the calibration
+    `cases` and of new ones, and is "" where nothing is guaranteed. Printed, it says all three.
 
     Examples
     --------

@@ -28,7 +28,9 @@ LOSSES = {
 def set_losses(
     nested: NestedSets, observations: ArrayLike, thresholds: ArrayLike, loss: str, cap: ArrayLike = 1.0
 ) -> Floats:
-    """Each case's loss at each threshold, for `control_risk`.
+    """(n, len(thresholds)): each case's loss at each threshold, for `control_risk`.
+
+    Losses lie from 0 to 1, and never rise along a row. An empty set has loss 1.
 
     Parameters
     ----------
@@ -43,11 +45,6 @@ def set_losses(
         per-output bounds. "distance" is the distance to the set, at most 1.
     cap : number or array of shape (d,)
         The unit of "distance": one for all outputs, or one for each.
-
-    Returns
-    -------
-    array of shape (n, len(thresholds))
-        From 0 to 1, and never rising along a row. An empty set has loss 1.
 
     Examples
     --------

@@ -58,10 +58,8 @@ class OnlineConformal(Procedure):
 
     Parameters
     ----------
-    method : Method
-        Choose it on cases earlier than the record, or within its warm-up.
-    alpha : float
-        The share of outcomes that the sets may miss.
+    method, alpha
+        As for `SplitConformal`. Choose the method on cases earlier than the record, or within its warm-up.
     strategy : {"steered", "window", "adaptive", "tracking", "frozen"}
         "steered" takes a quantile of the recent scores, at a level that the misses so far steer. It needs no
         tuning, and its sets are finite. "window" is split conformal on the recent scores, and "frozen" on
@@ -146,8 +144,6 @@ class OnlinePredictor(CoveragePredictor):
 
     Attributes
     ----------
-    method, schema
-        As for `Predictor`.
     alpha, strategy, window, rate, delay, warm_up
         As for `OnlineConformal` and its `backtest`.
     record
@@ -251,13 +247,9 @@ class OnlinePredictor(CoveragePredictor):
     def update(self, cases: Forecasts, far_dates: bool = False) -> "OnlinePredictor":
         """A new predictor, with these forecasts and the outcomes that have arrived.
 
-        Parameters
-        ----------
-        cases : Forecasts
-            With the record's time and labels, however they are spelled. Cases that it has change nothing,
-            but a revised outcome replaces the old one. `read_outcomes` reads outcomes that come alone.
-        far_dates : bool
-            Take a time that lies most of a year or more from the record's. By default that is a question.
+        The `cases` need the record's time and labels, however they are spelled. Those that it has change
+        nothing, but a revised outcome replaces the old one. `read_outcomes` reads outcomes that come alone. A
+        time that lies most of a year or more from the record's is a question, unless you allow `far_dates`.
         """
         if not len(cases := self._joining(cases)):
             return self
@@ -271,14 +263,9 @@ class OnlinePredictor(CoveragePredictor):
         return self._with(cases)
 
     def withdraw(self, where: Mapping[str, object], outcomes_only: bool = False) -> "OnlinePredictor":
-        """A new predictor, as if some cases had never been given.
+        """A new predictor, as if some cases, or with `outcomes_only` just their outcomes, had never come.
 
-        Parameters
-        ----------
-        where : dict
-            Values of the time or of labels, such as `{"date": "2025-01-11", "site": "north"}`.
-        outcomes_only : bool
-            Keep the cases, and withdraw just their outcomes.
+        `where` gives values of the time or of labels, such as `{"date": "2025-01-11", "site": "north"}`.
         """
         gone = {self.record.cases[place] for place in np.flatnonzero(self.record.matching(where))}
         if outcomes_only:

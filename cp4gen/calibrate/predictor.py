@@ -27,13 +27,8 @@ from cp4gen.core.sets.fitting import fit_cases
 class Predictor(abc.ABC):
     """A calibration of any procedure, which can be saved: what `conformalize` and `load` return.
 
-    Attributes
-    ----------
-    method : Method
-    schema : object
-        The `outputs` and `members` of the calibration, to which new cases are matched.
-    basis : object
-        How the calibration was made, from which its `guarantee` follows.
+    New cases are matched to the `outputs` and `members` of its `schema`. Its `basis` records how it was made,
+    from which its `guarantee` follows.
 
     Examples
     --------

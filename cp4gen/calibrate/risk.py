@@ -101,14 +101,9 @@ def control_risk(
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class RiskControl:
-    """What `control_risk` found, for n cases and T thresholds.
+    """What `control_risk` found for n cases and T thresholds, with the arguments that it was given.
 
-    Attributes
-    ----------
-    losses : array of shape (n, T)
-        0 where a loss does not count.
-    counted, thresholds, target_risk, procedure, delta, bound, fwer, groups
-        As given to `control_risk`.
+    The `losses` (n, T) are 0 where they are not `counted`.
 
     Examples
     --------

@@ -25,20 +25,9 @@ def certified(basis: Basis, claim: str, procedure: str, delta: float, cases: int
 @saved_as("risk")
 @attrs.frozen(eq=False, slots=False)
 class RiskPredictor(Predictor):
-    """A method at a certified threshold: what `RiskControl.predictor` returns.
+    """A method at the smallest certified `threshold`: what `RiskControl.predictor` returns.
 
-    Attributes
-    ----------
-    method, schema
-        As for `Predictor`.
-    threshold : float
-        The smallest that was certified.
-    loss : str
-        The name of the loss.
-    target_risk, procedure, delta
-        As given to `control_risk`.
-    cases : int
-        The number of calibration cases.
+    It keeps the name of the `loss`, the number of calibration `cases`, and the settings of `control_risk`.
 
     Examples
     --------

@@ -21,12 +21,7 @@ from cp4gen.core.splitting import numbered
 class SplitConformal(Procedure):
     """Calibrates any method so that a new outcome is in its set with probability at least 1 − alpha.
 
-    Parameters
-    ----------
-    method : Method
-        Such as `CP4Gen(k=3)` or `PCP()`.
-    alpha : float
-        The share of outcomes that the sets may miss.
+    The `method` is any `Method`, such as `CP4Gen(k=3)` or `PCP()`.
 
     Examples
     --------
@@ -75,15 +70,8 @@ class SplitConformal(Procedure):
 class SplitPredictor(CoveragePredictor):
     """A calibrated method: what `SplitConformal.conformalize` and `Study.predictor` return.
 
-    Attributes
-    ----------
-    method, schema
-        As for `Predictor`.
-    alpha : float
-    scores : array of shape (n,)
-        The calibration scores, in the order of their cases.
-    weights : array of shape (n,), or None
-        Their weights, where the cases are grouped or were given some.
+    It keeps the calibration `scores` (n,), in the order of their cases, and their `weights` (n,) where the
+    cases are grouped or were given some.
 
     Examples
     --------

@@ -22,24 +22,14 @@ LEVELS = 0.5, 0.8, 0.95
 def levels_table(
     calibration: Study | Predictor, cases: Forecasts, levels: Sequence[float] = LEVELS, joint: bool = True
 ) -> pd.DataFrame:
-    """Each case's nested intervals at several levels, in the data's own units.
+    """Each case's nested intervals at several target coverages, in the data's own units.
 
-    Parameters
-    ----------
-    calibration : Study or Predictor
-    cases : Forecasts
-        They need the calibration's outputs, but no outcomes.
-    levels : sequence of float
-        Target coverages.
-    joint : bool
-        True gives the joint sets' bounds, which hold all outputs at once. False, which needs a `Study`,
-        calibrates each output alone, so that its narrower interval holds that output.
+    The `cases` need the calibration's outputs, but no outcomes. `joint` intervals are the joint sets' bounds,
+    which hold all outputs at once. `joint=False`, which needs a `Study`, calibrates each output alone, so
+    that its narrower interval holds that output.
 
-    Returns
-    -------
-    DataFrame
-        A row for each `case`, `output` and `level`, after the case's labels: `low`, `high`, whether it is
-        `joint`, and any `outcome`. An interval spans its set's gaps, so it can cover more than its level.
+    There is a row for each `case`, `output` and `level`, after the case's labels: `low`, `high`, whether it
+    is `joint`, and any `outcome`. An interval spans its set's gaps, so it can cover more than its level.
 
     Examples
     --------

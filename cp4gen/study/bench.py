@@ -36,14 +36,12 @@ def compare(
         By name; by default all of the dashboard's. Each is a method, a function from the tuning cases to a
         method, a name such as "c-pcp", or a `Recipe`. `HDPCP`, `CP2PCP` and `Box` take the level 1 − alpha
         unless they were given one.
-    alpha : float
-        The share of outcomes that the sets may miss.
+    alpha, progress
+        As for `Recipe` and `Study`.
     repeats : int
         The number of splits, whose seeds count up from 0 or from the study's.
     against : str, optional
         The name of the method that each `ratio` is to. By default PCP, or else the first.
-    progress : callable, optional
-        Called with the share of the work that is done.
 
     Returns
     -------

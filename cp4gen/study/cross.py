@@ -27,14 +27,8 @@ LEAST_ROWS, _MOST_TEST_ROWS, _MOST_MEMBERS = 10, 300, 100
 class CrossExperiment:
     """What `Study.cross_conformal` fitted, ready for any alpha. All is in working units.
 
-    Attributes
-    ----------
-    X, y : array
-        The test rows.
-    members, nested, scores
-        Split conformal's members and nested sets for them, and its calibration scores.
-    predictor, cross
-        The cross-conformal predictor, and its sets for the test rows.
+    `X` and `y` are the test rows. Split conformal has their `members` and `nested` sets, and its calibration
+    `scores`. The cross-conformal `predictor` gives them the sets `cross`.
 
     Examples
     --------

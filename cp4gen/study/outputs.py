@@ -32,17 +32,9 @@ def alone(study: "Study", j: int) -> "Study":
 def against_ensemble(study: "Study", methods: Mapping[str, Recipe] | None = None) -> pd.DataFrame:
     """Each output, calibrated alone, beside the members' own central interval, on the test cases.
 
-    Parameters
-    ----------
-    study : Study
-    methods : dict of Recipe, optional
-        By name, each with the study's split. By default the study's own.
-
-    Returns
-    -------
-    DataFrame
-        A row for each `output` and `method`, with the `coverage`, mean `width` and mean `interval_score`.
-        `margin` is half a 95% interval for that score less the raw ensemble's.
+    `methods` are recipes by name, each with the study's split; by default the study's own. There is a row for
+    each `output` and `method`, with the `coverage`, mean `width` and mean `interval_score`. `margin` is half
+    a 95% interval for that score less the raw ensemble's.
 
     Examples
     --------

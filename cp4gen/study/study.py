@@ -259,21 +259,10 @@ class Study:
     def sweep(
         self, ks: Iterable[int] | None = None, part: Part = "test", patience: float = math.inf
     ) -> pd.DataFrame:
-        """`sweep_k`'s table for CP4Gen, or for the tuned family.
+        """`sweep_k`'s table for CP4Gen, or for the tuned family, at these `ks` or else the study's.
 
-        Parameters
-        ----------
-        ks : iterable of int, optional
-            By default every K, or a coarser grid on large data.
-        part : {"test", "tuning"}
-            The tuning cases calibrate themselves, so K may be chosen from their table.
-        patience : float
-            Stop fitting after about this many seconds. Call again for the remaining rows.
-
-        Returns
-        -------
-        DataFrame
-            A row for each K.
+        With `part="tuning"` the tuning cases calibrate themselves, so K may be chosen from their table.
+        Fitting stops after about `patience` seconds; call again for the remaining rows.
         """
         self._need(part)
         recipe = self.recipe if self.recipe.has_k else self.recipe.replace(method="cp4gen")
@@ -300,19 +289,9 @@ class Study:
     ) -> Comparison:
         """Methods over repeated splits, of which the first is this study's own.
 
-        Parameters
-        ----------
-        recipes : dict of Recipe, optional
-            By name; by default every method. The split, alpha, transforms and limits are this study's.
-        splits : int, optional
-            By default 10, or 5 above 200 members. There is only one in time order, or if the data names it.
-        generator : str, optional
-            The name under which `generate` made the data, to add its oracle.
-
-        Returns
-        -------
-        Comparison
-            Its `table()` has each method's means and its ratio to PCP, with their intervals.
+        `recipes` are by name, and by default the `rivals`. The split, alpha, transforms and limits are this
+        study's. There are 10 `splits` by default, or 5 above 200 members, but only one in time order or if
+        the data names it. Name the `generator` with which `generate` made the data, to add its oracle.
         """
         self._need("test")
         wanted = None if splits is None else as_count(splits, "The number of splits")
@@ -337,11 +316,8 @@ class Study:
     def drift(self, order: drift.Order | None = None) -> drift.Drift:
         """Whether the calibration and test cases, taken in order, are exchangeable.
 
-        Parameters
-        ----------
-        order : str or bool, optional
-            A column; True for the data's own order; False for calibration before test.
-            By default the split's.
+        The `order` is a column, True for the data's own order, or False for calibration before test. By
+        default it is the split's.
         """
         self._need("test")
         order = self.splitting.order if order is None else order
@@ -357,14 +333,8 @@ class Study:
     ) -> Backtest:
         """Tune on the earliest cases, and replay the others with `OnlineConformal`.
 
-        Parameters
-        ----------
-        time : str, optional
-            By default the recipe's `order`, or else the first column of dates.
-        delay : int, optional
-            By default one step more than the longest lead time that the data shows.
-        warm_up, strategy
-            As for `OnlineConformal`. The warm-up starts after the tuning cases.
+        The settings are those of `OnlineConformal` and its `backtest`, but the default `time` is the study's,
+        and the warm-up starts after the tuning cases.
         """
         return replayed(*self._replay(time or self.time, delay, warm_up, strategy), scored=True)
 
@@ -384,14 +354,8 @@ class Study:
     ) -> cross.CrossExperiment:
         """CV+ or Jackknife+ beside split conformal, both with a `ForestSampler` and the untuned method.
 
-        Parameters
-        ----------
-        X, y : array
-            A table's inputs, and its outcomes for this study's outputs. A third of it, up to 300 rows, tests.
-        rows : int
-            How many other rows each procedure learns from.
-        cv : int or "loo"
-            As for `CrossConformal`.
+        `X` and `y` are a table's inputs, and its outcomes for this study's outputs. A third of it, up to 300
+        rows, tests, and each procedure learns from so many other `rows`. `cv` is as for `CrossConformal`.
         """
         inputs, recipe = as_floats(X, "inputs"), self.recipe
         table = Examples(inputs, as_outcomes(y, (len(inputs), self.dimensions)))

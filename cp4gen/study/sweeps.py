@@ -139,12 +139,10 @@ def sweep_k(
         The cases that set each threshold, and those that are measured. Every case needs an outcome.
     ks : iterable of int, optional
         By default from 1 to the number of members.
-    alpha : float
-        The share of outcomes that the sets may miss.
+    alpha, progress
+        As for `Recipe` and `Study`.
     fitter, nugget, scale
         As for `CP4Gen`.
-    progress : callable, optional
-        Called with the share of the work that is done.
     family : callable, optional
         Gives the method for each K, in place of CP4Gen with those settings.
 

@@ -57,16 +57,8 @@ def coverage_differences(
 ) -> Differences:
     """The running sum of covered less expected: a falling stretch is one of misses.
 
-    Parameters
-    ----------
-    covered : array of bool, shape (n,)
-        The test cases' verdicts in some order, such as time.
-    alpha : float
-        That of the calibration.
-    calibration_cases : int
-        Their number, so that the tests allow for the luck of the one threshold.
-    clusters : array of shape (n,), optional
-        After a split by whole groups, each test case's. Cases that are alike within one then count for less.
+    `covered` (n,) holds the test cases' verdicts in some order, such as time. The rest is as for
+    `coverage_by`. The tests allow for the luck of the one threshold.
 
     Examples
     --------
@@ -89,21 +81,8 @@ def coverage_differences(
 def exceedance_differences(data: Forecasts, output: str, level: float) -> Differences:
     """The running sum of events less the members' share, from low shares to high.
 
-    A rise means too few members above the level.
-
-    Parameters
-    ----------
-    data : Forecasts
-        Every case needs an outcome.
-    output : str
-        The name of the output.
-    level : float
-        An outcome above it is an event.
-
-    Returns
-    -------
-    Differences
-        With `perfect_p_value`, the test that is fair to few members.
+    An event is an outcome above the `level` in the `output` of this name, so every case needs an outcome. A
+    rise means too few members above the level. `perfect_p_value` is the test that is fair to few members.
 
     Examples
     --------

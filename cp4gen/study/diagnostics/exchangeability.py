@@ -17,12 +17,7 @@ MOST_CASES = 5000
 class Exchangeability:
     """What `check_exchangeability` returns.
 
-    Attributes
-    ----------
-    path : DataFrame
-        A row for each `case` that was bet on, with the bettor's `wealth` after it, from 1.
-    level : float
-        The check fires once the wealth passes 1/level.
+    Its `path` has a row for each `case` that was bet on, with the bettor's `wealth` after it, from 1.
 
     Examples
     --------
@@ -49,14 +44,8 @@ class Exchangeability:
 def check_exchangeability(scores: ArrayLike, level: float = 0.01, seed: int = 0) -> Exchangeability:
     """Bet that scores, in the order given, run high or low for a while (MAPIE's jumper martingale).
 
-    Parameters
-    ----------
-    scores : array of shape (n,)
-        More than 5,000 are thinned evenly.
-    level : float
-        On exchangeable scores, tied or not, it fires with at most this probability.
-    seed : int
-        For breaking ties.
+    On exchangeable `scores` (n,), tied or not, it fires with probability at most `level`. The `seed` breaks
+    ties. More than 5,000 scores are thinned evenly.
 
     Examples
     --------

@@ -13,20 +13,11 @@ from cp4gen.study.evaluation.clusters import CaseClusters
 def coverage_curve(
     calibration_scores: ArrayLike, test_scores: ArrayLike, *, clusters: tuple[ArrayLike, ...] | None = None
 ) -> pd.DataFrame:
-    """Coverage against its target, at every alpha.
+    """`coverage` at each `target` from 1% to 99%, and the range `low` to `high` of 95% of splits.
 
-    Parameters
-    ----------
-    calibration_scores, test_scores : array
-        One method's score of each case's outcome.
-    clusters : pair of arrays, optional
-        After a split by whole groups: the group of each calibration case, and of each test case. The
-        range is then that of splits by whole groups.
-
-    Returns
-    -------
-    DataFrame
-        `coverage` at each `target` from 1% to 99%, and the range `low` to `high` of 95% of splits.
+    The scores are one method's, of each case's outcome. After a split by whole groups, give as `clusters` a
+    pair of arrays: the group of each calibration case, and of each test case. The range is then that of
+    splits by whole groups.
 
     Examples
     --------
@@ -54,24 +45,9 @@ def coverage_over_splits(
 ) -> pd.DataFrame:
     """Deal the scores into parts of the same sizes again and again.
 
-    Parameters
-    ----------
-    calibration_scores, test_scores : array
-        One method's score of each case's outcome.
-    alpha : float
-        The share of outcomes that the sets may miss.
-    repeats : int
-        The number of splits.
-    seed : int
-    clusters : pair of arrays, optional
-        After a split by whole groups: the group of each calibration case, and of each test case. Whole
-        groups are then dealt, and the `law` is still that of independent cases.
-
-    Returns
-    -------
-    DataFrame
-        One row for each possible `coverage`: the `share` of the splits that gave it, and its chance by the
-        beta-binomial `law`, which ties in the scores make too low.
+    The scores and `clusters` are as for `coverage_curve`. There is a row for each possible `coverage`: the
+    `share` of the `repeats` that gave it, and its chance by the beta-binomial `law`. That is the law of
+    independent cases even where whole groups are dealt, and ties in the scores make it too low.
 
     Examples
     --------

@@ -10,17 +10,10 @@ from cp4gen.study.diagnostics.inputs import as_scores
 
 
 class Shift(NamedTuple):
-    """What `check_shift` found.
+    """What `check_shift` found. It has `fired` if the `p_value` is at most the `level`.
 
-    Attributes
-    ----------
-    p_value : float
-        The chance of so large a difference if there is no shift.
-    level : float
-        The p-value at or below which the check fires.
-    higher : float
-        The chance that a test score is above a calibration score, with ties counting half: 0.5 without a
-        shift, and more where the sets will be too small.
+    `higher` is the chance that a test score is above a calibration score, with ties counting half: 0.5
+    without a shift, and more where the sets will be too small.
 
     Examples
     --------
@@ -43,18 +36,10 @@ def check_shift(calibration_scores: ArrayLike, test_scores: ArrayLike, level: fl
 
     `check_exchangeability` bets on runs, and can sleep through a small step that never reverses. This joins
     the Mann–Whitney test, for higher or lower scores, with the Kolmogorov–Smirnov test, for any other change.
+    Without a shift, it fires with probability at most `level`.
 
-    Parameters
-    ----------
-    calibration_scores, test_scores : array
-        One method's scores of independent cases. For cases that come in groups, give each group's median.
-    level : float
-        The most often that it may fire without a shift.
-
-    Returns
-    -------
-    Shift
-        With `fired` and a `p_value`.
+    The scores are one method's, of independent cases. For cases that come in groups, give each group's
+    median.
 
     Examples
     --------

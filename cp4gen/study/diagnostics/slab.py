@@ -54,17 +54,9 @@ class Slab:
 def worst_slab(covered: ArrayLike, features: pd.DataFrame | ArrayLike, seed: int = 0) -> Slab:
     """Search the features for the slab, a fifth of the cases or more, where coverage is lowest.
 
-    The slab is found on a quarter of the cases and measured on the rest. On those that found it, its
-    coverage would be far too low.
-
-    Parameters
-    ----------
-    covered : array of bool, shape (n,)
-        Whether each test case's set holds its outcome, as `contains` gives it. At least 40 cases.
-    features : DataFrame or array of shape (n, p)
-        Finite numbers.
-    seed : int
-        For the quarter, and for the directions that are tried.
+    `covered` is as for `coverage_by`, of 40 cases or more, and `features` (n, p) are finite numbers. The slab
+    is found on a quarter of the cases and measured on the rest. On those that found it, its coverage would be
+    far too low. The `seed` picks the quarter, and the directions that are tried.
 
     Examples
     --------

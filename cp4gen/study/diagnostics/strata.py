@@ -35,10 +35,8 @@ def coverage_by(
         Whether each test case's set holds its outcome, as `contains` gives it.
     groups : array of shape (n,)
         Each case's group, or with `bins` a number.
-    alpha : float
-        That of the calibration.
-    calibration_cases : int
-        Their number.
+    alpha, calibration_cases
+        The calibration's miss rate, and its number of cases.
     bins : int, optional
         Cut the numbers into at most this many ranges of about equal count.
     clusters : array of shape (n,), optional

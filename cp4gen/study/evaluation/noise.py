@@ -18,12 +18,8 @@ _Z = 1.96
 class Ratio(NamedTuple):
     """One method's mean volume over another's: what `Comparison.ratio` and `Study.against_pcp` return.
 
-    Attributes
-    ----------
-    value : float
-        Below 1 where the first method's sets are smaller.
-    low, high : float
-        Its 95% interval: NaN where there is none.
+    The `value` is below 1 where the first method's sets are smaller. `low` to `high` is its 95% interval, or
+    NaN where there is none.
 
     Examples
     --------

@@ -77,12 +77,6 @@ def drift_of(fits: Fits, order: Order, scaled: bool, covered: Bools, alpha: floa
     return Drift(checks(fits, order, scaled), differences, by_period, shifts(fits, scaled))
 
 
-def is_found(fits: Fits, order: Order, scaled: bool) -> bool:
-    """Whether a bet fires in this order, or the test cases are unlike the calibration's."""
-    found = checks(fits, order, scaled), shifts(fits, scaled) if len(fits.parts.test) else {}
-    return any(check.fired for each in found for check in each.values())
-
-
 @cached
 def checks(fits: Fits, order: Order, scaled: bool) -> dict[str, Exchangeability]:
     found, sequence, clusters = {}, _sequence(fits, order), fits.parts.clusters

@@ -14,7 +14,6 @@ from cp4gen.core.arrays import Floats
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import outcomes_of
 from cp4gen.core.sets import Method
-from cp4gen.core.sets.level_sets import is_searched
 from cp4gen.study.aspect import Aspect
 from cp4gen.study.fits import Fits
 from cp4gen.study.store import cached
@@ -41,7 +40,7 @@ class Risk(Aspect):
     @property
     def losses(self) -> list[str]:
         """Those on offer. The others need a set's extent at every threshold, too slow for a searched set."""
-        return ["miscoverage"] if is_searched(self.study.nested()) else list(LOSSES)
+        return ["miscoverage"] if self.study.is_searched else list(LOSSES)
 
     def cap(self, spreads: float) -> tuple[float, ...]:
         """So many of each output's typical ensemble spread, in working units."""

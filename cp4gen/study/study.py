@@ -29,6 +29,7 @@ from cp4gen.core.methods.space import Space
 from cp4gen.core.schema import Schema
 from cp4gen.core.sets import Method, NestedSets, PredictionSets
 from cp4gen.core.sets.fitting import fit_cases
+from cp4gen.core.sets.level_sets import is_searched
 from cp4gen.core.sets.transforms import to_working
 from cp4gen.core.splitting import splitting_of
 from cp4gen.io.datasets.forest import Examples
@@ -132,6 +133,11 @@ class Study:
     def cases_measured(self) -> int:
         """How many of the test cases volume and complexity are averaged over."""
         return len(self.fits.measured_cases())
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether the sets have no closed form, so that their extent takes a search."""
+        return is_searched(self.nested())
 
     @property
     def ks(self) -> list[int]:
@@ -310,8 +316,11 @@ class Study:
     def drifts(self) -> bool:
         """Whether the cases fail an exchangeability check, in time order where they are dated."""
         order = self.splitting.order or (not self.splitting.groups and self.time) or False
-        checked = bool(order) or not self.splitting.is_random
-        return checked and drift.is_found(self.fits, order, self.recipe.scale)
+        if not order and self.splitting.is_random:
+            return False
+        bets = drift.checks(self.fits, order, self.recipe.scale)
+        shifts = drift.shifts(self.fits, self.recipe.scale) if len(self.test) else {}
+        return any(check.fired for found in (bets, shifts) for check in found.values())
 
     def drift(self, order: drift.Order | None = None) -> drift.Drift:
         """Whether the calibration and test cases, taken in order, are exchangeable.

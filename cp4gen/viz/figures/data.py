@@ -62,10 +62,10 @@ def draw_split(cases: np.ndarray, parts: np.ndarray, counts: Mapping[Any, int]) 
     traces = []
     for part in (part for part in PART_COLOURS if part in counts):
         x = (cases[:, None] - 0.5 + widths[:, None] * [0, 1, 1, 0])[parts == part]
-        stripes = area(
-            theme.strokes(x), theme.strokes(np.tile([0.0, 0, 1, 1], (len(x), 1))), PART_COLOURS[part]
+        traces.append(
+            area(x, [0, 0, 1, 1], PART_COLOURS[part])
+            | {"name": f"{counts[part]:,} {part}", "showlegend": True}
         )
-        traces.append(stripes | {"name": f"{counts[part]:,} {part}", "showlegend": True})
     still = {"fixedrange": True, "showgrid": False}
     return theme.figure(
         traces,
@@ -81,11 +81,11 @@ def draw_split(cases: np.ndarray, parts: np.ndarray, counts: Mapping[Any, int]) 
 
 def _ranges(table: pd.DataFrame, y: np.ndarray, name: str, colour: str, symbol: str) -> list[Trace]:
     """Each case's range as a line, with its mean as a mark."""
-    x, faint = theme.strokes(table[["low", "high"]].to_numpy()), 0.3 if len(table) > 60 else 0.6
+    faint = theme.faded(colour, 0.3 if len(table) > 60 else 0.6)
     hover = "case %{customdata[0]}: mean %{customdata[1]:.4~g}<extra></extra>"
     means = dots(table["mean"], y, colour, name, hover, size=4 + (symbol == "x"), symbol=symbol)
     return [
-        line(x, theme.strokes(np.column_stack([y, y])), theme.faded(colour, faint), width=1.3),
+        line(table[["low", "high"]], y[:, None], faint, width=1.3),
         means | {"customdata": np.column_stack([table["case"] + 1, table["shown"]])},
     ]
 

@@ -69,8 +69,8 @@ def draw_strata(strata: Sequence[Strata], alpha: float, title: str, across: str)
     size = 11 if len(strata[0].table) <= 20 else 7
     for index, (table, name, colour) in enumerate(strata):
         x, short = _places(table, index, len(strata)), table["short"].to_numpy()
-        ends, coverage = theme.strokes(table[["low", "high"]].to_numpy()), table["coverage"].to_numpy()
-        traces.append(line(theme.strokes(np.column_stack([x, x])), ends, theme.faded(colour, 0.6)))
+        coverage = table["coverage"].to_numpy()
+        traces.append(line(x[:, None], table[["low", "high"]], theme.faded(colour, 0.6)))
         notes = [
             f"{theme.escaped(row.group)}<br>{row.coverage:.1%} of {counted(cases, 'case')}"
             f"<br>95% interval {row.low:.1%} to {row.high:.1%}"

@@ -63,24 +63,22 @@ def _traces(panel: Panel, order: np.ndarray, times: Floats, labels: list[str], e
     spans = to_data(picture.piece_bounds(), picture.transforms, 1)[:, order]
     drawn = np.clip(spans, *far)
     rims = np.concatenate([drawn[..., 0], drawn[:, ::-1, 1], drawn[:, :1, 0]], axis=1)
-    along = np.tile(np.concatenate([times, times[::-1], times[:1]]), (len(rims), 1))
-    bands, few, edge = [], len(times) <= _MOST_OUTLINED, int(len(slots) <= _MOST_OUTLINED)
-    for colour, chosen in panel.by_colour(slots):
-        x, y = theme.strokes(along[chosen]), theme.strokes(rims[chosen])
-        bands.append(
-            area(x, y, theme.faded(colour, 0.16), theme.faded(colour, 0.6), edge) | {"name": "piece"}
-        )
+    along = np.concatenate([times, times[::-1], times[:1]])
+    few, edge = len(times) <= _MOST_OUTLINED, int(len(slots) <= _MOST_OUTLINED)
+    bands = [
+        area(along, rims[chosen], theme.faded(colour, 0.16), theme.faded(colour, 0.6), edge)
+        for colour, chosen in panel.by_colour(slots)
+    ]
     ranges, counts = merged(spans.swapaxes(0, 1))
     at = np.repeat(np.arange(len(times)), counts)
     told = ["{}: {} to {}".format(labels[j], *map(theme.number, ranges[i])) for i, j in enumerate(at)]
-    x, y = theme.strokes(np.column_stack([times[at], times[at]])), theme.strokes(ranges.clip(*far))
     caps = {"symbol": "line-ew", "size": 7, "line": {"color": panel.colour, "width": 2}}
     members = to_data(picture.members, picture.transforms)[:, order]
     outcome = to_data(picture.outcomes, picture.transforms)[:, order].ravel()
     return [
-        *bands,
+        *(band | {"name": "piece"} for band in bands),
         *member_paths(panel, np.broadcast_to(times, members.shape), members),
-        line(x, y, panel.colour, width=2.5 if few else 1, hover="%{text}")
+        line(times[at, None], ranges.clip(*far), panel.colour, width=2.5 if few else 1, hover="%{text}")
         | {"name": "set", "mode": "lines+markers", "marker": caps, "text": np.repeat(told, 3).tolist()},
         line(times[: len(outcome)], outcome, theme.INK, width=2.2, hover="%{text}: %{y:,.6~r}")
         | outcome_trace(picture, 12 if few else 8)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp4gen.core.arrays import Floats
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.theme import Figure, Part, Trace
 
@@ -79,8 +78,14 @@ def titled(traces: list[Trace], title: str, across: str, up: str, x: Part, y: Pa
 def line(
     x: ArrayLike, y: ArrayLike, colour: str, name: str = "", width: float = 2, dash: str = "", hover: str = ""
 ) -> Trace:
-    """In the legend only if it has a name."""
-    trace = {"type": "scatter", "mode": "lines", "x": np.asarray(x, float), "y": np.asarray(y, float)}
+    """In the legend only if it has a name.
+
+    Rows (lines, points) become one trace with gaps, since Plotly's time goes by the number of traces.
+    """
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    if 2 in (x.ndim, y.ndim):
+        x, y = (np.c_[rows, np.full(len(rows), np.nan)].ravel() for rows in np.broadcast_arrays(x, y))
+    trace = {"type": "scatter", "mode": "lines", "x": x, "y": y}
     told = {"hovertemplate": hover} if hover else {"hoverinfo": "skip"}
     style = {"color": colour, "width": width} | ({"dash": dash} if dash else {})
     return trace | told | {"name": name, "showlegend": bool(name), "line": style}
@@ -104,8 +109,8 @@ def bars(x: Any, y: Any, colour: str | list[str], name: str = "", hover: str = "
     return trace | told | {"name": name, "showlegend": bool(name)} | more
 
 
-def area(x: Floats, y: Floats, fill: str, edge: str = theme.INK, width: float = 0) -> Trace:
-    """Polygons with NaN between them. Plotly must not simplify them, or small ellipses get corners."""
+def area(x: ArrayLike, y: ArrayLike, fill: str, edge: str = theme.INK, width: float = 0) -> Trace:
+    """A polygon for each row. Plotly must not simplify them, or small ellipses get corners."""
     trace = line(x, y, edge, width=width)
     return trace | {"fill": "toself", "fillcolor": fill, "line": trace["line"] | {"simplify": False}}
 

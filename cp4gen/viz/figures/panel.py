@@ -141,11 +141,10 @@ def member_paths(panel: Panel, x: Floats, y: Floats) -> list[Trace]:
     drawn = spaced(len(x), _MOST_PATHS)
     slots = np.zeros(len(drawn), dtype=np.int64) if clusters is None else clusters[drawn]
     opacity = 0.7 if len(drawn) <= 40 else 0.45
-    paths = []
-    for colour, chosen in panel.by_colour(slots):
-        across, up = theme.strokes(x[drawn[chosen]]), theme.strokes(y[drawn[chosen]])
-        paths.append(line(across, up, theme.faded(colour, opacity), width=0.9) | {"name": "member"})
-    return paths
+    return [
+        line(x[drawn[chosen]], y[drawn[chosen]], theme.faded(colour, opacity), width=0.9) | {"name": "member"}
+        for colour, chosen in panel.by_colour(slots)
+    ]
 
 
 def stack_captions(figure: Figure) -> Figure:

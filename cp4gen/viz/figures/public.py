@@ -13,7 +13,6 @@ from cp4gen.core.geometry.pictures import picture_of
 from cp4gen.core.methods.spec import OWN_COLOURS
 from cp4gen.core.outputs import usual_outputs
 from cp4gen.core.sets import PredictionSets
-from cp4gen.core.sets.thresholded import Thresholded
 from cp4gen.viz.figures import theme
 from cp4gen.viz.figures.curves import Baseline, Curve, draw_curves
 from cp4gen.viz.figures.maps import surroundings
@@ -62,7 +61,7 @@ def plot_sets(
         raise InputError(f"`case` is an index, so it runs from 0 to {len(forecasts) - 1}, not to {case}.")
     panels, spare = list[Panel](), itertools.cycle(OWN_COLOURS)
     for name, each in named.items():
-        if not isinstance(each, Thresholded) or len(each) != len(forecasts):
+        if not isinstance(each, PredictionSets) or len(each) != len(forecasts):
             raise InputError(
                 f"{name}: give the sets that a threshold picks for these {len(forecasts):,} cases."
             )

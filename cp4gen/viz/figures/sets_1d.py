@@ -67,18 +67,15 @@ def _case(panel: Panel, name: str, ends: Floats, upright: bool) -> Chart:
     far = widened(ends, 50)
     intervals = np.nan_to_num(picture.intervals, nan=np.nan, neginf=far[0], posinf=far[1])
     cut = profile.cut if np.isfinite(profile.cut) and not picture.is_whole else None
-    strokes, limits = theme.strokes, theme.strokes(intervals)
-    shade = strokes(intervals[:, [0, 1, 1, 0]]), strokes(np.tile([bar, bar, top, top], (len(intervals), 1)))
+    bars = line(intervals, [bar, bar], panel.colour, width=7, hover="%{x}")
     lines = [
-        area(*shade, theme.faded(panel.colour, 0.13)),
+        area(intervals[:, [0, 1, 1, 0]], [bar, bar, top, top], theme.faded(panel.colour, 0.13)),
         *(
-            line(strokes(profile.positions[chosen]), strokes(profile.heights[chosen]), colour, width=1.8)
+            line(profile.positions[chosen], profile.heights[chosen], colour, width=1.8)
             for colour, chosen in panel.by_colour(profile.slots)
         ),
         line([] if cut is None else far, [cut or 0] * 2, theme.INK, width=1.2, dash=DASH),
-        line(limits, np.full(len(limits), bar), panel.colour, width=7, hover="%{x}")
-        | {"name": "set"}
-        | hover(limits[:, None], picture.transforms, value),
+        bars | {"name": "set"} | hover(bars["x"][:, None], picture.transforms, value),
     ]
     members, outcome = point_traces(panel, value, (7, 14))
     traces = [each | {height: np.full(len(each[value]), rug)} for each in analogue_traces(panel, value)]

@@ -37,7 +37,7 @@ def set_traces(panel: Panel, ranges: Floats, by_piece: bool = True) -> list[Trac
     groups = panel.by_colour(picture.slots) if by_piece else [(panel.colour, picture.slots >= 0)]
     pieces = []
     for colour, chosen in groups:
-        x, y = theme.strokes(rims[chosen, 0]), theme.strokes(rims[chosen, 1])
+        x, y = rims[chosen, 0], rims[chosen, 1]
         pieces.append(area(x, y, theme.faded(colour, 0.18), theme.faded(colour, 0.45), 0 if many else 0.8))
     x, y = picture.outline.T
     if picture.is_whole:

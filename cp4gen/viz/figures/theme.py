@@ -6,9 +6,6 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from cp4gen.core.arrays import Floats
 from cp4gen.core.fitters import FITTERS
 from cp4gen.core.methods import METHODS
 from cp4gen.core.sets.transforms import units_name
@@ -30,7 +27,6 @@ _AXIS = {
     "gridcolor": GRID,
     "zeroline": False,
     "ticklabelstandoff": 3,
-    "showline": False,
     "tickfont": {"size": 11, "color": MUTED},
     "title": {"font": {"size": 12}, "standoff": 6},
     "exponentformat": "power",
@@ -51,7 +47,6 @@ _TEMPLATE = {
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "margin": {"l": 56, "r": 12, "t": 30, "b": 42},
-        "colorway": list(CLUSTER_COLOURS),
         "xaxis": _AXIS,
         "yaxis": _AXIS,
         "scene": {"xaxis": _SCENE_AXIS, "yaxis": _SCENE_AXIS, "zaxis": _SCENE_AXIS},
@@ -91,11 +86,6 @@ def faded(colour: str, opacity: float) -> str:
 def escaped(text: object) -> str:
     """A user's text, which Plotly would otherwise read as HTML, TeX or a hover template."""
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
-
-
-def strokes(rows: Floats) -> Floats:
-    """Many lines (lines, points) as one, with gaps: Plotly's time goes by the number of traces."""
-    return np.column_stack([rows, np.full(len(rows), np.nan)]).ravel()
 
 
 def number(value: float) -> str:

@@ -61,8 +61,7 @@ def draw_site(
             filled = band(x, np.where(empty, y, low), np.where(empty, y, high), name)
             traces.insert(0, filled | {"fillcolor": theme.faded(colour, 0.25)})
         else:
-            edges = theme.strokes(np.stack([x, x])), theme.strokes(np.stack([low, high]))
-            traces.append(line(*edges, colour, name, 1.3, DASH))
+            traces.append(line(x, [low, high], colour, name, 1.3, DASH))
     for covered, name in (True, "covered"), (False, "missed"):
         chosen, size = table["covered"].to_numpy() == covered, (8 if len(table) < 80 else 5) + (not covered)
         marks = outcome_dots(x[chosen], y[chosen], covered, name, size, "%{y}")

@@ -24,9 +24,8 @@ def run(seed: int, n: int, alpha: float) -> Scene:
 
     ranks, top = np.arange(1, n + 2), scores[-1] + 0.18 * np.ptp(scores)
     floor = scores[0] - 0.08 * np.ptp(scores)
-    stems = theme.strokes(np.c_[ranks[:-1], ranks[:-1]]), theme.strokes(np.c_[[floor] * n, scores])
     base = [
-        line(*stems, theme.MUTED, width=1),
+        line(ranks[:-1, None], np.c_[[floor] * n, scores], theme.MUTED, width=1),
         dots(ranks[:-1], scores, blue, size=11),
         dots([n + 1], [top], theme.MUTED, size=11, symbol="circle-open"),
     ]

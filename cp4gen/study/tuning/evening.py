@@ -13,7 +13,7 @@ _SMOOTHING = 0.15
 _RIDGE, _STEEP = 12.0, 0.2
 # The search favours candidates that were lucky on the few widest cases, so those get this many standard
 # errors more than the fit.
-_MARGIN = 0.7
+_MARGIN = 0.55
 # A rarer miss than this many cases show has too few to give slopes, so those of a lower quantile stand in.
 _LEAST_MISSES = 20
 _MOST_STEPS, _LONGEST_STEP, _CLOSE = 30, 0.7, 0.05

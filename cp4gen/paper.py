@@ -10,11 +10,6 @@ DEFAULT_NUGGET : float
 MIXTURE_FITTERS : dict
     The functions that `CPGen`'s `fit_mixture` can name. One that you add is called with an ensemble and k,
     and returns what `fit_KMeans` does.
-
-Examples
---------
->>> DEFAULT_NUGGET, list(MIXTURE_FITTERS)
-(1e-06, ['kmeans', 'em'])
 """
 
 from collections.abc import Callable
@@ -36,22 +31,10 @@ _PADDING, _GRID = 0.2, 100
 
 
 def fit_KMeans(y_ens: ArrayLike, k: int, eps: float = DEFAULT_NUGGET) -> _Mixture:
-    """Fit Gaussians to one ensemble by K-means.
+    """Fit `k` Gaussians to one ensemble (M, d) by K-means, adding the nugget `eps` to every diagonal.
 
-    Parameters
-    ----------
-    y_ens : array of shape (M, d)
-        The members.
-    k : int
-        The number of clusters. Empty ones are left out, so K may be less.
-    eps : float
-        The nugget, which is added to the diagonal of every covariance.
-
-    Returns
-    -------
-    means : array of shape (K, d)
-    covariances : array of shape (K, d, d)
-    weights : array of shape (K,)
+    Returns means (K, d), covariances (K, d, d) and weights (K,). Empty clusters are left out, so K may be
+    less than `k`.
 
     Examples
     --------
@@ -63,17 +46,7 @@ def fit_KMeans(y_ens: ArrayLike, k: int, eps: float = DEFAULT_NUGGET) -> _Mixtur
 
 
 def fit_EM(y_ens: ArrayLike, k: int, eps: float = DEFAULT_NUGGET) -> _Mixture:
-    """Fit Gaussians to one ensemble by EM, started from K-means.
-
-    Parameters
-    ----------
-    y_ens, k, eps
-        As for `fit_KMeans`. The nugget is added once.
-
-    Returns
-    -------
-    means, covariances, weights
-        As for `fit_KMeans`, but by maximum likelihood.
+    """As `fit_KMeans`, but by maximum likelihood: EM, started from K-means. The nugget is added once.
 
     Examples
     --------
@@ -88,17 +61,7 @@ MIXTURE_FITTERS: dict[str, Callable[..., Any]] = {"kmeans": fit_KMeans, "em": fi
 
 
 def score_fun_KMeans(y: ArrayLike, means: ArrayLike, covariances: ArrayLike, weights: ArrayLike) -> float:
-    """Minus the log of the largest weighted Gaussian density at a point.
-
-    Parameters
-    ----------
-    y : array of shape (d,)
-    means, covariances, weights : array
-        As `fit_KMeans` or `fit_EM` returns them.
-
-    Returns
-    -------
-    float
+    """Minus the log of the largest weighted density at a point (d,), among Gaussians from `fit_KMeans`.
 
     Examples
     --------
@@ -193,11 +156,8 @@ def _nested(mixtures: list[tuple[ArrayLike, ArrayLike, ArrayLike]]) -> Ellipsoid
     """Gaussians given by their covariances, one (means, covariances, weights) for each case."""
     n, slots = len(mixtures), max(np.size(weights) for _, _, weights in mixtures)
     d = np.size(mixtures[0][0]) // np.size(mixtures[0][2])
-    centres, shapes, shares = (
-        np.zeros((n, slots, d)),
-        np.tile(np.eye(d), (n, slots, 1, 1)),
-        np.zeros((n, slots)),
-    )
+    centres, shares = np.zeros((n, slots, d)), np.zeros((n, slots))
+    shapes = np.tile(np.eye(d), (n, slots, 1, 1))
     for case, (means, covariances, weights) in enumerate(mixtures):
         k = np.size(weights)
         centres[case, :k], shapes[case, :k] = np.reshape(means, (k, d)), np.reshape(covariances, (k, d, d))
@@ -206,7 +166,7 @@ def _nested(mixtures: list[tuple[ArrayLike, ArrayLike, ArrayLike]]) -> Ellipsoid
     units = np.sqrt(np.diagonal(shapes, axis1=-2, axis2=-1))
     values, vectors = np.linalg.eigh(shapes / units[..., None] / units[..., None, :])
     roots = units[..., None] * vectors * np.sqrt(np.maximum(values, np.finfo(float).eps))[..., None, :]
-    factors = np.linalg.qr(roots.swapaxes(-1, -2)).R.swapaxes(-1, -2)
+    factors = np.linalg.qr(roots.mT).R.mT
     diagonals = np.diagonal(factors, axis1=-2, axis2=-1)
     with np.errstate(divide="ignore"):
         offsets = np.log(np.abs(diagonals) * np.sqrt(2 * np.pi)).sum(axis=-1) - np.log(shares)

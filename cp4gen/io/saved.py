@@ -17,17 +17,7 @@ _DAMAGE = ValueError, TypeError, KeyError, AttributeError, RecursionError, Overf
 
 
 def load(path: str | os.PathLike[str]) -> Predictor:
-    """Read a predictor that `save` wrote.
-
-    Parameters
-    ----------
-    path : path
-        A JSON file from `save`, the command line or the dashboard.
-
-    Returns
-    -------
-    Predictor
-        Of whichever procedure was saved.
+    """Read a predictor of any procedure, from the JSON that `save`, a command or the dashboard wrote.
 
     Examples
     --------

@@ -25,15 +25,8 @@ class ForestSampler:
     """A generator that can be refitted. A member is the outcome of a training row in the case's leaf.
 
     Each member picks a tree at random, so rows are drawn with the weights of a quantile regression forest,
-    and outputs are drawn together.
-
-    Parameters
-    ----------
-    trees : int
-    leaf : int
-        The fewest training rows in a leaf.
-    seed : int
-        For both the forest and the members.
+    and outputs are drawn together. `leaf` is the fewest training rows in a leaf, and `seed` is for both the
+    forest and the members.
 
     Examples
     --------
@@ -48,15 +41,7 @@ class ForestSampler:
         self.seed = as_count(seed, "The seed", least=0)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Grow the forest, in place of any earlier one.
-
-        Parameters
-        ----------
-        X : array of shape (n, p)
-            Numeric inputs, with NaN for a gap.
-        y : array of shape (n, d)
-            The outcomes; (n,) for one output.
-        """
+        """Grow the forest anew, on numeric inputs (n, p) with NaN for a gap, and outcomes (n, d) or (n,)."""
         from sklearn.ensemble import RandomForestRegressor
 
         inputs, given = _inputs(X), as_floats(y, "outcomes")
@@ -73,19 +58,7 @@ class ForestSampler:
         return self
 
     def sample(self, X: ArrayLike, members: int) -> Floats:
-        """Draw an ensemble for each row. A row gets the same members wherever it stands.
-
-        Parameters
-        ----------
-        X : array of shape (n, p)
-            The columns that the forest was fitted on.
-        members : int
-            How many to draw for each row.
-
-        Returns
-        -------
-        array of shape (n, members, d)
-        """
+        """Ensembles (n, members, d) for inputs (n, p). A row gets the same members wherever it stands."""
         if not hasattr(self, "_forest"):
             raise InputError("The forest has not been fitted. Call fit(X, y) first.")
         inputs = _inputs(X)
@@ -137,7 +110,8 @@ def forest_forecasts(
 ) -> Forecasts:
     """Train on a random share of the rows that have targets, and make ensembles for all the other rows.
 
-    The training rows are not among the cases, so they cannot be used to tune, calibrate or test.
+    The training rows are not among the cases, so they cannot be used to tune, calibrate or test. The
+    other columns become features and labels, and the label `row` counts the table's rows from 1.
 
     Parameters
     ----------
@@ -154,11 +128,6 @@ def forest_forecasts(
     seed : int
     new : DataFrame, optional
         A second table with the same inputs. Its rows are then the cases, with members from the same forest.
-
-    Returns
-    -------
-    Forecasts
-        The other columns are its features and labels. The label `row` counts the table's rows from 1.
 
     Examples
     --------

@@ -92,7 +92,7 @@ def generate(
     ----------
     name : str
         In 1-d, "s-curve", "spiral", "circles", "moons", "8-gaussians" or "25-gaussians". In 2-d, "modes-2d",
-        "crossing", "arc" or "gaussian". In 3-d, "modes-3d" or "helix".
+        "crossing", "arc" or "gaussian". In 3-d, "modes-3d" or "helix". Each case's input is the feature x.
     cases, members : int
     seed : int
         A generator's inputs and outcomes depend on the seed and the number of cases alone.
@@ -102,11 +102,6 @@ def generate(
         The model has this many times the true noise.
     outliers : float
         The share of its members that the model throws far off.
-
-    Returns
-    -------
-    Forecasts
-        With each case's input as the feature x.
 
     Examples
     --------

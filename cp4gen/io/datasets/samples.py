@@ -50,18 +50,10 @@ SAMPLES = {
 def read_sample(name: str) -> Forecasts:
     """Real outcomes, with a neural model's forecasts or with what followed in similar cases as members.
 
-    Parameters
-    ----------
-    name : str
-        "taxi" is where a New York ride ends. "hurricanes" is a storm's longitude and latitude after 24, 48
-        and 72 hours, and splits by storm. "chronos" is Chronos-Bolt's quantiles of a sea temperature, one to
-        three months ahead. "seattle_1d", "seattle_rain_1d", "seattle_2d" and "seattle_3d" are the next day's
-        weather.
-
-    Returns
-    -------
-    Forecasts
-        Every case has its outcome. sample_data/README.md gives the sources and credits.
+    "taxi" is where a New York ride ends. "hurricanes" is a storm's longitude and latitude after 24, 48 and
+    72 hours, and splits by storm. "chronos" is Chronos-Bolt's quantiles of a sea temperature, one to three
+    months ahead. "seattle_1d", "seattle_rain_1d", "seattle_2d" and "seattle_3d" are the next day's weather.
+    Every case has its outcome. sample_data/README.md gives the sources and credits.
 
     Examples
     --------

@@ -60,16 +60,8 @@ _SHORT = r"$^\dagger$"
 def latex_table(table: pd.DataFrame) -> str:
     r"""`compare`'s table as LaTeX for a `table` environment. It needs the packages booktabs and graphicx.
 
-    Parameters
-    ----------
-    table : DataFrame
-        From `compare`. Drop rows or columns to leave them out.
-
-    Returns
-    -------
-    str
-        A tabular no wider than the text, with a heading for each data set, and then notes on the splits and
-        settings. Names are escaped.
+    The tabular is no wider than the text, and has a heading for each data set. Notes on the splits and
+    settings follow it. Names are escaped. Drop rows or columns of `table` to leave them out.
 
     Examples
     --------

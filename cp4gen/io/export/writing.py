@@ -19,16 +19,9 @@ def write_sets(
 ) -> None:
     """Write the cases' sets, with their labels and with bounds in the data's own units.
 
-    Parameters
-    ----------
-    path : path
-        CSV, or JSON if the name ends in .json. With .geojson, the outlines of 2-d sets.
-    predictor : Predictor
-        Any calibration that can be saved.
-    cases : Forecasts
-        They need the calibration's outputs, but no outcomes.
-    rows : {"piece", "case"}
-        What a row of the CSV is. With "case" it holds the bounds alone.
+    The file is CSV, unless its name ends in .json or, for the outlines of 2-d sets, in .geojson. A CSV has a
+    row for each piece, or with rows="case" each case's bounds alone. The cases need the calibration's
+    outputs, but no outcomes.
 
     Examples
     --------

@@ -55,20 +55,9 @@ def contents(path: Sources, **keywords: Any) -> Contents:
 def read_table(path: Sources, **keywords: Any) -> pd.DataFrame:
     """Read a plain table, such as the inputs and targets that `forest_forecasts` takes.
 
-    Titles, separators, decimal commas and dates are handled as in `read`.
-
-    Parameters
-    ----------
-    path : path, (name, bytes), DataFrame, list of these, or folder
-        Delimited text, xlsx or Parquet. Several files are joined end to end.
-    **keywords
-        `missing`, `sheet`, `decimal` and `dayfirst`, as for `read`.
-
-    Returns
-    -------
-    pandas.DataFrame
-        Columns of floats, with NaN for gaps, and of text. Dates are text in ISO 8601, and identifiers such
-        as 02 stay text.
+    It takes delimited text, xlsx, Parquet or a frame as `read` does, with the keywords `missing`, `sheet`,
+    `decimal` and `dayfirst`. The columns hold floats, with NaN for gaps, or text. Dates are text in
+    ISO 8601, and identifiers such as 02 stay text.
 
     Examples
     --------

@@ -35,17 +35,10 @@ def read_outcomes(
 ) -> Forecasts:
     """The forecasts that an online state keeps, with a file's outcomes: give them to its `update`.
 
-    Parameters
-    ----------
-    path : as for `read`
-        Outcomes by the date that they were observed, as in a hub's target data, or by the forecasts' date
-        with a column for each output. Rows that match no kept forecast are left out.
-    state : OnlinePredictor
-    cases : Forecasts, optional
-        More forecasts to find outcomes for.
-    **keywords
-        `missing`, `outcome`, `on`, `sheet`, `decimal` and `dayfirst`, as for `read`. By default those that
-        the calibration's own outcomes were read with.
+    The file has outcomes by the date that they were observed, as in a hub's target data, or by the forecasts'
+    date with a column for each output. Rows that match no kept forecast, and none of the further `cases`,
+    are left out. The keywords are `missing`, `outcome`, `on`, `sheet`, `decimal` and `dayfirst`, as for
+    `read`; by default, those that the calibration's own outcomes were read with.
 
     Examples
     --------

@@ -62,7 +62,9 @@ def read(
 ) -> Forecasts:
     """Read ensembles or quantiles from text, xlsx, Parquet, NumPy, HDF5 or NetCDF files, or from memory.
 
-    An evident layout needs no keywords. Each keyword overrides a guess.
+    An evident layout needs no keywords. Each keyword overrides a guess. The result's `notes` say what was
+    read and what was left out. A file that can be read in more than one way raises an `InputError`, whose
+    `choices` hold the keywords of each reading.
 
     Parameters
     ----------
@@ -112,17 +114,6 @@ def read(
     log_scale : bool
         Ask whatever tunes or calibrates on this data to work on log(1 + value), with sets that stop at 0.
         The data and its sets keep their own units.
-
-    Returns
-    -------
-    Forecasts
-        Its `notes` say what was read and what was left out.
-
-    Raises
-    ------
-    InputError
-        If the file cannot be read, or can be read in more than one way. The error's `choices` then hold
-        the keywords of each reading.
 
     Examples
     --------

@@ -94,7 +94,18 @@ class Examples(NamedTuple):
 
 
 def examples_of(table: pd.DataFrame, targets: list[str], inputs: list[str]) -> Examples:
-    _check_columns(table, targets, inputs)
+    if not targets or not inputs or set(targets) & set(inputs):
+        raise InputError("The forest needs at least one target and one input, and no column can be both.")
+    for name in targets + inputs:
+        if name not in table:
+            raise InputError(f"There is no column named {name}. Choose from: {', '.join(map(str, table))}.")
+        if table[name].dtype.kind not in "biuf" and (
+            name in targets or table[name].nunique() > MOST_CATEGORIES
+        ):
+            raise InputError(
+                f"Column {name} is text. Targets must be numbers; inputs may also have up to "
+                f"{MOST_CATEGORIES} categories."
+            )
     return Examples(pd.get_dummies(table[inputs]).to_numpy(np.float64), table[targets].to_numpy(np.float64))
 
 
@@ -211,21 +222,6 @@ def usable_inputs(table: pd.DataFrame, targets: Sequence[str]) -> list[str]:
         if name not in targets
         and (column.dtype.kind in "biuf" or 1 < column.nunique() <= min(MOST_CATEGORIES, len(table) // 2))
     ]
-
-
-def _check_columns(table: pd.DataFrame, targets: list[str], inputs: list[str]) -> None:
-    if not targets or not inputs or set(targets) & set(inputs):
-        raise InputError("The forest needs at least one target and one input, and no column can be both.")
-    for name in targets + inputs:
-        if name not in table:
-            raise InputError(f"There is no column named {name}. Choose from: {', '.join(map(str, table))}.")
-        if table[name].dtype.kind not in "biuf" and (
-            name in targets or table[name].nunique() > MOST_CATEGORIES
-        ):
-            raise InputError(
-                f"Column {name} is text. Targets must be numbers; inputs may also have up to "
-                f"{MOST_CATEGORIES} categories."
-            )
 
 
 def _inputs(X: ArrayLike) -> Floats:

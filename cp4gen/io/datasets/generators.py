@@ -9,16 +9,12 @@ import pandas as pd
 from cp4gen.core.arrays import Floats, as_count, as_positive
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts
-from cp4gen.io.datasets import clouds, curves
+from cp4gen.io.datasets import truths
 from cp4gen.io.datasets.drawn import Drawing
 from cp4gen.io.datasets.mixture import Mixture
 
 _BLOCK = 4096
 _DRAWN = "Paint blobs and strokes. Members and outcomes are sampled from the paint."
-
-
-def _uniform(random: np.random.Generator, n: int) -> Floats:
-    return random.uniform(-1, 1, n)
 
 
 class Generator(NamedTuple):
@@ -31,7 +27,7 @@ class Generator(NamedTuple):
     shows: str
     dimensions: int
     truth: Callable[[Floats], Mixture]
-    inputs: Callable[[np.random.Generator, int], Floats] = _uniform
+    inputs: Callable[[np.random.Generator, int], Floats] = lambda random, n: random.uniform(-1, 1, n)
 
     @property
     def label(self) -> str:
@@ -43,23 +39,23 @@ class Generator(NamedTuple):
         return "Generated curves" if self.dimensions == 1 else "Generated clouds"
 
 
-def _curve(title: str, shows: str, shape: curves.Shape) -> Generator:
+def _curve(title: str, shows: str, shape: truths.Shape) -> Generator:
     return Generator(title, shows, 1, shape.truth, shape.inputs)
 
 
 GENERATORS = {
-    "s-curve": _curve("S-curve", "Up to three branches: a set with gaps.", curves.s_curve()),
-    "spiral": _curve("Spiral", "The number of branches changes with x.", curves.spiral()),
-    "circles": _curve("Circles", "Branches that meet and part.", curves.circles()),
-    "moons": _curve("Moons", "One branch or two: the simplest gap.", curves.moons()),
-    "8-gaussians": _curve("8 Gaussians", "Two tight modes, near or far apart.", curves.eight_gaussians()),
-    "25-gaussians": _curve("25 Gaussians", "Five modes: K must reach five.", curves.twenty_five_gaussians()),
-    "modes-2d": Generator("Modes", "Three thin modes: a few ellipses beat many balls.", 2, clouds.modes_2d),
-    "crossing": Generator("Crossing modes", "Modes that overlap: EM against K-means.", 2, clouds.crossing),
-    "arc": Generator("Arc", "A bent cloud: several pieces, one region.", 2, clouds.arc),
-    "gaussian": Generator("Gaussian", "One mode: more clusters only cost.", 2, clouds.gaussian),
-    "modes-3d": Generator("Modes", "Three modes in space, where balls waste more.", 3, clouds.modes_3d),
-    "helix": Generator("Helix", "A thin coil: small clusters go flat.", 3, clouds.helix),
+    "s-curve": _curve("S-curve", "Up to three branches: a set with gaps.", truths.s_curve()),
+    "spiral": _curve("Spiral", "The number of branches changes with x.", truths.spiral()),
+    "circles": _curve("Circles", "Branches that meet and part.", truths.circles()),
+    "moons": _curve("Moons", "One branch or two: the simplest gap.", truths.moons()),
+    "8-gaussians": _curve("8 Gaussians", "Two tight modes, near or far apart.", truths.eight_gaussians()),
+    "25-gaussians": _curve("25 Gaussians", "Five modes: K must reach five.", truths.twenty_five_gaussians()),
+    "modes-2d": Generator("Modes", "Three thin modes: a few ellipses beat many balls.", 2, truths.modes_2d),
+    "crossing": Generator("Crossing modes", "Modes that overlap: EM against K-means.", 2, truths.crossing),
+    "arc": Generator("Arc", "A bent cloud: several pieces, one region.", 2, truths.arc),
+    "gaussian": Generator("Gaussian", "One mode: more clusters only cost.", 2, truths.gaussian),
+    "modes-3d": Generator("Modes", "Three modes in space, where balls waste more.", 3, truths.modes_3d),
+    "helix": Generator("Helix", "A thin coil: small clusters go flat.", 3, truths.helix),
 }
 
 

@@ -1,1 +1,1 @@
-"""Results as files: sets and tables as CSV or JSON, an HTML report, and a Python script."""
+"""Results as files: sets as CSV, JSON or GeoJSON, and tables as CSV or LaTeX."""

@@ -1,10 +1,10 @@
 """Sets as one JSON document."""
 
 import json
-import math
 from typing import Any
 
 import numpy as np
+import orjson
 
 from cp4gen.calibrate.prediction import Prediction
 from cp4gen.core.sets.level_sets import is_searched
@@ -74,12 +74,5 @@ def _cases(prediction: Prediction) -> list[dict[str, Any]]:
 
 
 def _strict(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist() if np.isfinite(value).all() else _strict(value.tolist())
-    if isinstance(value, dict):
-        return {name: _strict(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_strict(item) for item in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return value if isinstance(value, str | int | None) else str(value)
+    """As plain Python values, with None for a number that is not finite."""
+    return orjson.loads(orjson.dumps(value, lambda it: it.tolist() if hasattr(it, "tolist") else str(it)))

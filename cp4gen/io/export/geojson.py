@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -18,6 +17,7 @@ def sets_geojson(prediction: Prediction, outputs: Sequence[int] | None = None) -
     The properties are the case's row of the bounds' table.
     """
     import shapely
+    from shapely.affinity import translate
 
     data = prediction.data
     order = list(range(len(data.outputs)) if outputs is None else outputs)
@@ -26,25 +26,16 @@ def sets_geojson(prediction: Prediction, outputs: Sequence[int] | None = None) -
     places = places_in([data.outputs[j] for j in order])
     order = [order[j] for j in places[0]] if places else order
     on_earth = bool(places) and are_degrees(data.ensembles[:, :, order])
-    table = sets_table(prediction, "case").assign(
-        unbounded=[np.isinf(each).any() for each in prediction.bounds]
-    )
+    globe = shapely.box(-180, -90, 180, 90)
+    table = sets_table(prediction, "case").assign(unbounded=np.isinf(prediction.bounds).any(axis=(1, 2)))
     rows = json.loads(table.to_json(orient="records", date_format="iso", double_precision=15))
     features, shapes = [], prediction.sets.project(order).to_shapely()
     for row, shape, bounds in zip(rows, shapes, prediction.bounds[:, order], strict=True):
         shape = shape.intersection(shapely.box(*bounds.T.ravel())) if shape else shapely.Polygon()
-        parts = _on_earth(shape) if on_earth and shape else [shape]
-        whole = shapely.MultiPolygon([each for each in shapely.get_parts(parts) if each.area > 0])
+        if on_earth and shape:  # longitudes run from −180 to 180, so it is cut at the antimeridian
+            shape = shapely.union_all([translate(shape, turn).intersection(globe) for turn in (-360, 0, 360)])
+        whole = shapely.MultiPolygon([each for each in shapely.get_parts(shape) if each.area > 0])
         geometry = shapely.orient_polygons(whole).__geo_interface__ if whole else None
         features.append({"type": "Feature", "geometry": geometry, "properties": row})
     axes = [data.outputs[j] for j in order]
     return json.dumps({"type": "FeatureCollection", "axes": axes, "features": features}, allow_nan=False)
-
-
-def _on_earth(shape: Any) -> list[Any]:
-    """Longitudes run from −180 to 180, so a shape is cut at the antimeridian."""
-    import shapely
-    from shapely.affinity import translate
-
-    globe = shapely.box(-180, -90, 180, 90)
-    return [shapely.union_all([translate(shape, turn).intersection(globe) for turn in (-360, 0, 360)])]

@@ -22,8 +22,6 @@ def sets_table(prediction: Prediction, rows: str = "piece") -> pd.DataFrame:
     table = _cases(prediction)
     if rows == "piece" and (pieces := _pieces(prediction)) is not None:
         table = table.merge(pieces, on="case", how="left").astype({"piece": "Int64"})
-    if "piece" in table:
-        table["piece"] += 1
     return described(prediction.data, table)
 
 
@@ -81,4 +79,4 @@ def _pieces(prediction: Prediction) -> pd.DataFrame | None:
             columns[f"shape({names[i]}; {names[j]})"] = shapes[case, slot, i, j]
     else:
         return None
-    return pd.DataFrame({"case": case, "piece": np.arange(len(case)) - np.searchsorted(case, case)} | columns)
+    return pd.DataFrame({"case": case, "piece": pd.Series(case).groupby(case).cumcount() + 1} | columns)

@@ -1,11 +1,10 @@
 """Sets to a file, as the dashboard and `cp4gen predict` write them."""
 
 import os
-import warnings
 
 from cp4gen.calibrate.prediction import Prediction
 from cp4gen.calibrate.predictor import Predictor
-from cp4gen.core.errors import CP4GenWarning, InputError
+from cp4gen.core.errors import InputError, warn
 from cp4gen.core.forecasts import Forecasts
 from cp4gen.core.saving import write_atomically
 from cp4gen.io.export.document import sets_json
@@ -36,7 +35,7 @@ def write_sets(
         raise InputError(f"rows must be {' or '.join(map(repr, ROWS))}, not {rows!r}.")
     prediction = predictor.predict(cases)
     for warning in prediction.warnings:
-        warnings.warn(warning, CP4GenWarning, stacklevel=2)
+        warn(warning)
     write_atomically(path, sets_text(prediction, os.fspath(path), rows))
 
 

@@ -83,7 +83,8 @@ class _Rows:
         list(islice(self.cells(self.text), start))
         offset = self.position if start else 0
         width = max(map(len, islice(self.cells(self.text, offset), 20)))
-        rows = self.text.count(b"\n", offset, self._end) + 1
+        blank_end = len(tail := self.text[-1000:]) - len(tail.rstrip(b"\n"))
+        rows = self.text.count(b"\n", offset) + 1 - blank_end
         check_values(rows, width)
         try:
             with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
@@ -95,11 +96,7 @@ class _Rows:
         frame.index = pd.RangeIndex(start + 1, start + 1 + len(frame))
         others = [j for j, dtype in frame.dtypes.items() if dtype.kind not in "fi"]
         frame = rebuilt(frame, {j: as_text(frame[j]) for j in others})
-        if (
-            frame[0].hasnans
-            and frame[frame.columns[-1]].hasnans
-            and (empty := frame.isna().all(axis=1)).any()
-        ):
+        if frame[0].hasnans and frame.iloc[:, -1].hasnans and (empty := frame.isna().all(axis=1)).any():
             # A row of NA is a row, which a blank one is not.
             pairs = zip(empty, self.cells(self.text, offset), strict=False)
             frame = frame[[not gaps or bool("".join(row).strip()) for gaps, row in pairs]]
@@ -139,12 +136,6 @@ class _Rows:
             skip_blank_lines=regular,
             low_memory=regular,
         )
-
-    @property
-    def _end(self) -> int:
-        """Where the last row ends."""
-        tail = self.text[-1000:]
-        return len(self.text) - len(tail) + len(tail.rstrip(b"\n"))
 
     def check_end(self) -> None:
         """A last row that is short and has no line break was cut off, unless other rows are ragged too."""

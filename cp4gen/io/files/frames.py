@@ -89,10 +89,17 @@ def iso_duration(duration: pd.Timedelta) -> str:
     return f"{'-' if duration < pd.Timedelta(0) else ''}P{days}{'T' if time else ''}{time}"
 
 
-def typed_column(column: "pd.Series[Any]", decimal: str, spelling: Spelling) -> "pd.Series[Any]":
+def texts_in(frame: pd.DataFrame, most: int | None = None) -> "pd.Index[str]":
+    """Each column's distinct texts, or the first `most` of them."""
+    return pd.Index([], dtype="str").append([levels(frame[j])[:most] for j in text_columns(frame)])
+
+
+def with_numbers(frame: pd.DataFrame, decimal: str, spelling: Spelling) -> pd.DataFrame:
+    return rebuilt(frame, {j: _typed(frame[j], decimal, spelling) for j in text_columns(frame)})
+
+
+def _typed(column: "pd.Series[Any]", decimal: str, spelling: Spelling) -> "pd.Series[Any]":
     """Text that is all numbers becomes numbers. Among mostly numbers, a word stays, to be refused by row."""
-    if not is_text(column):
-        return column
     column = trimmed(column)
     text = levels(column)
     # Names and dates are by far the commonest text, and a few of them settle it.

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -24,9 +24,7 @@ _FLOAT_FILL = 9.969209968386869e36
 class Groups(dict[str, Any]):
     """xarray datasets by the name of their group, which is "" for the root."""
 
-    def __init__(self, *groups: Any) -> None:
-        super().__init__(*groups)
-        self.notes: list[str] = []
+    notes: Sequence[str] = ()
 
 
 def load(content: bytes, spelling: Spelling) -> Groups | Arrays:
@@ -83,12 +81,13 @@ def _decoded(opened: Mapping[str, Any]) -> Groups:
     if {"posterior_predictive", "predictions"} & set(groups):
         groups = {name: group for name, group in groups.items() if name in ARVIZ}
     check_values(sum(array.size for group in groups.values() for array in group.variables.values()))
-    result = Groups()
+    result, notes = Groups(), list[str]()
     for path, group in groups.items():
         group = group.compute()
-        variables = {name: _variable(str(name), v, result.notes) for name, v in group.variables.items()}
+        variables = {name: _variable(str(name), v, notes) for name, v in group.variables.items()}
         coords = {name: variables.pop(name) for name in group.coords}
         result[path] = type(group)(variables, coords, group.attrs)
+    result.notes = notes
     return result
 
 

@@ -43,11 +43,7 @@ SUFFIXES = (*(suffix for suffixes, _ in FORMATS.values() for suffix in suffixes)
 # Formats that are not read: their endings, their first bytes, and the way to one that is.
 _UNREAD = {
     "an SQLite database": (".sqlite .sqlite3 .db", rb"SQLite format 3\0", "Export a table as CSV"),
-    "GRIB": (
-        ".grib .grib1 .grib2 .grb .grb2",
-        rb"GRIB...[\x01\x02]",
-        "Convert it to NetCDF",
-    ),
+    "GRIB": (".grib .grib1 .grib2 .grb .grb2", rb"GRIB...[\x01\x02]", "Convert it to NetCDF"),
     "an older kind of workbook": (".xls", rb"\xd0\xcf\x11\xe0", "Save it as xlsx"),
     "an OpenDocument workbook": (".ods", b"", "Save it as xlsx"),
     "a pickle": (".pkl .pickle .pt", b"", "Save the arrays as npz"),

@@ -8,16 +8,7 @@ import pyarrow as pa
 
 from cp4gen.core.errors import InputError
 from cp4gen.io.files.choosing import some
-from cp4gen.io.files.frames import (
-    NO_ROWS,
-    Typed,
-    as_text,
-    levels,
-    rebuilt,
-    text_columns,
-    titled,
-    typed_column,
-)
+from cp4gen.io.files.frames import NO_ROWS, Typed, as_text, texts_in, titled, with_numbers
 from cp4gen.io.files.limits import check_bytes, check_values
 from cp4gen.io.files.numbers import Spelling, cleaned, settled_mark
 
@@ -96,10 +87,7 @@ def _typed(columns: list[tuple[str, Any]], rows: int, spelling: Spelling) -> Typ
         raise InputError(NO_ROWS)
     titles = titled(cleaned(pd.Index([name for name, _ in flat], dtype="str")).tolist())
     frame = pd.DataFrame(dict(zip(titles, (values for _, values in flat), strict=True)), copy=False)
-    texts = text_columns(frame)
-    few = pd.Index([], dtype="str").append([levels(frame[name])[:1000] for name in texts])
-    mark = spelling.decimal or settled_mark(few, "")
-    frame = rebuilt(frame, {name: typed_column(frame[name], mark, spelling) for name in texts})
+    frame = with_numbers(frame, spelling.decimal or settled_mark(texts_in(frame, 1000), ""), spelling)
     frame.index = pd.RangeIndex(1, rows + 1)
     notes = [f"Left out {some(unread)}: neither numbers nor text."] if unread else []
     return Typed(frame, notes=notes, index=index)

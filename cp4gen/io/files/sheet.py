@@ -20,8 +20,9 @@ from cp4gen.io.files.frames import (
     rebuilt,
     spread,
     text_columns,
+    texts_in,
     titled,
-    typed_column,
+    with_numbers,
 )
 from cp4gen.io.files.header import Rows, Top
 from cp4gen.io.files.limits import check_values
@@ -71,9 +72,7 @@ class Sheet:
         unsure = not mark and (self.separator == ";" or bool(fits(cells, r"-?\d+,\d+").any()))
         frame = self.body(top.lines[first], None if unsure else _kept_as_text(sample, titles), mark or ".")
         frame = _without_remarks(frame, None if at is None else top.text[at], self.spelling, notes)
-        return self._typed(
-            frame, _fitted(titles, frame) if titles else [], mark, notes, headed=at is not None
-        )
+        return self._typed(frame, _fitted(titles, frame) if titles else [], mark, notes, headed=bool(titles))
 
     def turned(self, rename: Callable[[list[str]], list[str]]) -> Typed:
         """With the names down the first column, and a column for each row of the table."""
@@ -104,18 +103,13 @@ class Sheet:
     def _typed(
         self, frame: pd.DataFrame, titles: list[str], mark: str | None, notes: list[str], **how: bool
     ) -> Typed:
-        texts = text_columns(frame)
-        if not mark:
-            spelled = pd.Index([], dtype="str").append([levels(frame[j]) for j in texts])
-            mark = settled_mark(spelled, self.separator)
+        mark = mark or settled_mark(texts_in(frame), self.separator)
         if mark == ",":
             notes.append("Numbers were read with a decimal comma.")
         titles = [*titles, *[""] * (frame.shape[1] - len(titles))]
         used = [j for j in range(frame.shape[1]) if titles[j] or frame[j].notna().any()]
-        frame = rebuilt(frame, {j: typed_column(frame[j], mark, self.spelling) for j in texts})
-        frame = (frame if len(used) == frame.shape[1] else frame[used]).set_axis(
-            titled([titles[j] for j in used]), axis=1
-        )
+        frame = with_numbers(frame if len(used) == frame.shape[1] else frame[used], mark, self.spelling)
+        frame = frame.set_axis(titled([titles[j] for j in used]), axis=1)
         return Typed(frame, notes=notes, epoch=self.epoch, **how)
 
 

@@ -15,12 +15,12 @@ from cp4gen.io.files.choosing import find, some
 from cp4gen.io.files.frames import as_text
 from cp4gen.io.files.limits import check_shape
 from cp4gen.io.files.numpy_files import Arrays
-from cp4gen.io.layouts.layout import Cases, Layout, kept_outputs, listed, refuse_unused, which_outcome
+from cp4gen.io.layouts.layout import Cases, Layout, listed, which_outcome
 
 
 def read_arrays(arrays: Arrays, layout: Layout, outcomes: NDArray[Any] | None, notes: list[str]) -> Cases:
     """`outcomes` are those of a second file."""
-    refuse_unused(layout, ["member_id", "output_id"], "Arrays have no named axes")
+    layout.refuse_unused(["member_id", "output_id"], "Arrays have no named axes")
     if layout.layout == "long":
         raise question("Arrays are never long.", "Say what each axis counts", "axes")
     members = [find(name, arrays, "array") for name in listed(layout.members)] or [_members(arrays)]
@@ -71,7 +71,7 @@ def read_arrays(arrays: Arrays, layout: Layout, outcomes: NDArray[Any] | None, n
             notes.append(f"Left out the array {name}, of shape {array.shape}.")
     if levels is None and names.has(members[0], names.QUANTILE - {"q"}):
         raise InputError(f"The array {members[0]} holds quantiles. Save their levels beside it, as levels.")
-    kept = kept_outputs(outputs, layout)
+    kept = layout.kept(outputs)
     check_shape(n, size, len(kept))
     used = replace(layout, members=members, outcome=outcome, axes=" ".join(axes.split()[: parts[0].ndim]))
     known, table = None if observations is None else observations[:, kept], pd.DataFrame(columns, range(n))

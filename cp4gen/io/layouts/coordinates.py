@@ -16,10 +16,6 @@ from cp4gen.io.layouts.layout import Conventions, Layout
 _ROLES = {"forecast_reference_time": "start", "forecast_period": "lead"}
 
 
-def is_member(dim: str, array: Any) -> bool:
-    return bool(dim in array.coords and array[dim].attrs.get("standard_name") == "realization")
-
-
 def conventions_of(array: Any) -> Conventions:
     standard = {str(name): str(coord.attrs.get("standard_name")) for name, coord in array.coords.items()}
     # Alone, `time` is also what people call the start. Beside a start, it is the valid time.

@@ -14,20 +14,11 @@ from cp4gen.core.quantiles import levels_in
 from cp4gen.io.files.choosing import find, some
 from cp4gen.io.files.limits import check_shape
 from cp4gen.io.files.netcdf import Groups
-from cp4gen.io.layouts.coordinates import as_columns, conventions_of, described, is_member, level_names
+from cp4gen.io.layouts.coordinates import as_columns, conventions_of, described, level_names
 from cp4gen.io.layouts.gridded_outcomes import at_coordinates, measured, outcome_variables, table_of, unit_of
-from cp4gen.io.layouts.join import Outcomes
-from cp4gen.io.layouts.layout import (
-    Cases,
-    Layout,
-    Wanted,
-    kept_outputs,
-    listed,
-    one_each,
-    refuse_unused,
-    slots_of,
-)
+from cp4gen.io.layouts.layout import Cases, Layout, Wanted, listed, one_each, slots_of
 from cp4gen.io.layouts.long_columns import surest
+from cp4gen.io.layouts.table import Table
 from cp4gen.io.layouts.units import check_units
 
 _NOT_FORECASTS = "posterior/", "prior", "sample_stats/", "log_likelihood/", "warmup_", "unconstrained_"
@@ -40,7 +31,7 @@ def variables_of(groups: Groups) -> dict[str, Any]:
     }
 
 
-def outcomes_of(groups: Groups, layout: Layout, file: str, notes: list[str]) -> Outcomes:
+def outcomes_of(groups: Groups, layout: Layout, file: str, notes: list[str]) -> Table:
     """A dataset's outcomes for forecasts that are in a table."""
     variables = variables_of(groups)
     chosen = [find(name, variables, "variable") for name in listed(layout.outcome)]
@@ -55,7 +46,7 @@ def read_dimensions(
     groups: Groups, layout: Layout, second: Groups | None, file: str, notes: list[str]
 ) -> Cases:
     """`second` has the outcomes, if they are in another dataset. `file` is the one that has them."""
-    refuse_unused(layout, ["axes"], "The dimensions have names")
+    layout.refuse_unused(["axes"], "The dimensions have names")
     variables = variables_of(groups)
     members, ids = _members(variables, layout, notes)
     rest = [str(dim) for dim in variables[members[0]].dims if dim not in ids]
@@ -71,7 +62,7 @@ def read_dimensions(
         f"{(stem or name) if len(members) > 1 else ''} {level}".strip() or stem or "y"
         for (stem, name), level in product(zip(stems, members, strict=True), levels)
     ]
-    kept, units = kept_outputs(outputs, layout), [unit_of(variables[name]) for name in members]
+    kept, units = layout.kept(outputs), [unit_of(variables[name]) for name in members]
     n, size = (math.prod(first.sizes[dim] for dim in part) for part in (dims, ids))
     check_shape(n, size, len(kept))
     blocks = (as_floats(variables[v].transpose(*dims, *ids, *axis).values, "ensembles") for v in members)
@@ -122,7 +113,7 @@ def _members(variables: dict[str, Any], layout: Layout, notes: list[str]) -> tup
     """The variables of the values, and the dimensions that count their members."""
     dims = {str(dim): array for array in variables.values() for dim in array.dims}
     ids = [find(name, dims, "dimension") for name in listed(layout.member_id)]
-    ids = ids or [dim for dim, array in dims.items() if is_member(dim, array)]
+    ids = ids or [dim for dim, a in dims.items() if a[dim].attrs.get("standard_name") == "realization"]
     ids = ids or surest([dim for dim in dims if names.only(dim, names.MEMBER_ID)])
     ids = ids or [dim for dim in dims if names.only(dim, names.QUANTILE)]
     members = [find(name, variables, "variable") for name in listed(layout.members)]

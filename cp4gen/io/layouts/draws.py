@@ -16,7 +16,7 @@ from cp4gen.io.files.frames import as_text
 from cp4gen.io.files.limits import check_shape
 from cp4gen.io.layouts.families import ColumnFamily, by_output, columns_of, keyword_of, stated_members
 from cp4gen.io.layouts.join import each_row
-from cp4gen.io.layouts.layout import Cases, Layout, kept_outputs, refuse_unused
+from cp4gen.io.layouts.layout import Cases, Layout
 from cp4gen.io.layouts.table import Table
 
 # Stan writes y_rep.1 or, of a matrix, y_rep.1.2. R's packages and JAGS write y_rep[1] and y_rep[1,2].
@@ -41,7 +41,7 @@ def draws_in(table: Table, layout: Layout, second: Table | None) -> str:
 
 
 def read_draws(table: Table, layout: Layout, second: Table | None) -> Cases:
-    refuse_unused(layout, ["member_id", "output_id"], "Each row is a member")
+    layout.refuse_unused(["member_id", "output_id"], "Each row is a member")
     for name in [name for name in table.names if name not in table.numeric and second is None]:
         if (observed := table.says(name, names.OUTCOME)).sum() == 1 < len(table):
             kinds = table.text(name).astype("str").str.rstrip("0123456789")
@@ -53,7 +53,7 @@ def read_draws(table: Table, layout: Layout, second: Table | None) -> Cases:
     used = replace(layout, layout="draws", members=keyword_of(families, table.names))
     if one := layout.axes == "member output":
         families = {name: ColumnFamily.of([name]) for name in columns_of(families.values())}
-    outputs = [list(families)[j] for j in kept_outputs(list(families), layout)]
+    outputs = [list(families)[j] for j in layout.kept(list(families))]
     columns = [columns_of([families[output]]) for output in outputs]
     if len(set(map(len, columns))) > 1:
         raise question(f"{some(outputs)} differ in their number of cases.", "Name each one's", "members")

@@ -12,7 +12,7 @@ from cp4gen.core.errors import InputError, question
 from cp4gen.core.words import counted
 from cp4gen.io.files.choosing import some
 from cp4gen.io.layouts.coordinates import as_columns, conventions_of, described
-from cp4gen.io.layouts.join import Outcomes, with_outcomes
+from cp4gen.io.layouts.join import with_outcomes
 from cp4gen.io.layouts.layout import Cases, Layout, which_outcome
 from cp4gen.io.layouts.table import Table
 
@@ -83,7 +83,7 @@ def at_coordinates(
 
 def table_of(
     variables: dict[str, Any], coordinates: dict[str, Any], layout: Layout, file: str, notes: list[str]
-) -> Outcomes:
+) -> Table:
     """Variables on one grid as a table, so that they are joined as any other outcomes are."""
     first = next(iter(variables.values()))
     if any(set(array.dims) != set(first.dims) for array in variables.values()):
@@ -95,7 +95,7 @@ def table_of(
         frame[name] = as_floats(array.transpose(*first.dims).values, "outcomes").ravel()
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     units = {name: unit_of(array) for name, array in variables.items()}
-    return Outcomes(Table(frame, file, layout, notes), list(variables), units)
+    return Table(frame, file, layout, notes, outcomes=units)
 
 
 def unit_of(array: Any) -> str:

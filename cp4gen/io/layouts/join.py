@@ -1,7 +1,7 @@
 """Outcomes from a second table, joined on the columns that name a case."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,26 +22,18 @@ from cp4gen.io.layouts.units import check_units, unit_in
 _INDEX = "row number"
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    """A table of outcomes. `columns` are those that hold them, where the file says; `units` are theirs."""
-
-    table: Table
-    columns: list[str] = field(default_factory=list)
-    units: dict[str, str] = field(default_factory=dict)
-
-
-def with_outcomes(cases: Cases, second: Outcomes, layout: Layout) -> Cases:
+def with_outcomes(cases: Cases, table: Table, layout: Layout) -> Cases:
     """The cases with their outcomes, and with the outcomes' columns that declare a split, such as `storm`."""
-    asked = cases.wanted() if cases.wanted else each_row(cases.columns, cases.outputs)
-    (ours, stems, case, slot, level), table = asked, second.table
+    ours, stems, case, slot, level = (
+        cases.wanted() if cases.wanted else each_row(cases.columns, cases.outputs)
+    )
     for name in table.called("outputtype"):
         # A hub's oracle file has indicators, not outcomes, for these kinds of forecast.
         table = table.rows(~table.says(name, ["pmf", "cdf"]))
     wanted = stems if level is None else list(dict.fromkeys(level))
     # The outcomes may be long where the forecasts are wide, and the other way round.
     axis = [name for name in table.names if name not in ours and _lists(table, name, wanted)][:1]
-    outcome = _columns(table, second, ours, [""] if axis else stems, [] if level is None else wanted, layout)
+    outcome = _columns(table, ours, [""] if axis else stems, [] if level is None else wanted, layout)
     by_level = level is not None and len(outcome) == len(wanted) > 1
     axis = axis if len(outcome) == 1 else []
     one_each(outcome, wanted if by_level else [""] if axis else stems)
@@ -51,7 +43,7 @@ def with_outcomes(cases: Cases, second: Outcomes, layout: Layout) -> Cases:
         by_level = level is not None
     # Without names, only dates and words are evidently keys.
     unnamed = table.numeric if not table.headed and layout.on is None else []
-    theirs = table.columns([n for n in table.names if n not in (*outcome, *axis, *second.columns, *unnamed)])
+    theirs = table.columns([n for n in table.names if n not in (*outcome, *axis, *table.outcomes, *unnamed)])
     if on := paired(ours, theirs, layout, cases.conventions):
         on = on if layout.on else _without_leads(on, theirs, values)
         mine = pd.DataFrame({left: key_column(ours, left, cases.conventions) for left in on})
@@ -72,7 +64,7 @@ def with_outcomes(cases: Cases, second: Outcomes, layout: Layout) -> Cases:
     else:
         cause = f"The outcomes have {counted(len(table), 'row')} for {len(ours):,}, and no column in common."
         raise question(cause, "Pair the columns", "on")
-    stated = [second.units.get(name) or unit_in(name) for name in outcome]
+    stated = [table.outcomes.get(name) or unit_in(name) for name in outcome]
     units = _units(ours[rows >= 0], cases.units), _units(theirs.iloc[rows[rows >= 0]], stated)
     check_units([*zip(cases.units, stated, strict=False), *zip(*units, strict=True)], table.notes)
     if by_level:
@@ -118,14 +110,14 @@ def _lists(table: Table, name: str, outputs: list[str]) -> bool:
 
 
 def _columns(
-    table: Table, second: Outcomes, ours: pd.DataFrame, stems: list[str], outputs: list[str], layout: Layout
+    table: Table, ours: pd.DataFrame, stems: list[str], outputs: list[str], layout: Layout
 ) -> list[str]:
     if stated := [find(name, table.names) for name in listed(layout.outcome)]:
         return stated
     # A column of the same name is a key, unless it is named for an output.
     said = {*map(names.key, stems), "obs", "observed", "observation"}
     shared = {names.key(str(name)) for name in ours} - said if table.headed else set()
-    free = second.columns or [name for name in table.numeric if names.key(name) not in shared]
+    free = list(table.outcomes) or [name for name in table.numeric if names.key(name) not in shared]
     if found := (outputs and _guessed(outputs, free)) or _guessed(stems, free):
         return found
     with naming(table.name):

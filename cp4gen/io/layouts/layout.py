@@ -67,6 +67,16 @@ class Layout:
         """The missing-value codes that are numbers, each also as float32 stores it."""
         return in_both_precisions(as_numbers(self.missing))
 
+    def kept(self, outputs: Sequence[str]) -> list[int]:
+        """The positions of the outputs that are asked for."""
+        return [outputs.index(find(name, outputs, "output")) for name in listed(self.outputs) or outputs]
+
+    def refuse_unused(self, keywords: Sequence[str], why: str) -> None:
+        """A keyword is obeyed or refused, never passed over."""
+        for keyword in keywords:
+            if given := listed(getattr(self, keyword)):
+                raise question(f"{why}, so {some(given)} has no use.", "Clear what was given", keyword)
+
 
 class Conventions(NamedTuple):
     """What a file states: its columns' roles ("start", "lead" or "valid"), leads' units, and the calendar."""
@@ -121,11 +131,6 @@ def listed(names: Names | Mapping[str, object] | None) -> list[str]:
     return [] if names is None else [str(name) for name in (names if several else [names])]
 
 
-def kept_outputs(names: Sequence[str], layout: Layout) -> list[int]:
-    """The positions of the outputs that `outputs` asks for."""
-    return [names.index(find(name, names, "output")) for name in listed(layout.outputs) or names]
-
-
 def slots_of(kept: list[int], outputs: Sequence[str]) -> Ints:
     """Each output's place among those that are kept, or −1."""
     return np.array([kept.index(j) if j in kept else -1 for j in range(len(outputs))])
@@ -135,13 +140,6 @@ def one_each(outcomes: Sequence[str], outputs: Sequence[str]) -> None:
     if outcomes and len(outcomes) != len(outputs):
         cause = f"The outcomes are {some(outcomes)}, but the outputs are {some(outputs)}."
         raise question(cause, "Name one outcome for each output", "outcome")
-
-
-def refuse_unused(layout: Layout, keywords: Sequence[str], why: str) -> None:
-    """A keyword is obeyed or refused, never passed over."""
-    for keyword in keywords:
-        if given := listed(getattr(layout, keyword)):
-            raise question(f"{why}, so {some(given)} has no use.", "Clear what was given", keyword)
 
 
 def which_outcome(

@@ -19,7 +19,7 @@ from cp4gen.io.files.frames import is_text, levels, spread, trimmed
 from cp4gen.io.files.limits import check_shape
 from cp4gen.io.layouts import keys, long_checks, standards
 from cp4gen.io.layouts.join import placed
-from cp4gen.io.layouts.layout import Cases, Layout, Wanted, kept_outputs, listed, one_each, slots_of
+from cp4gen.io.layouts.layout import Cases, Layout, Wanted, listed, one_each, slots_of
 from cp4gen.io.layouts.long_columns import member_ids, output_column, row_numbers, value_columns
 from cp4gen.io.layouts.table import Table
 from cp4gen.io.layouts.units import check_units, unit_in
@@ -46,7 +46,7 @@ def read_long(table: Table, layout: Layout) -> Cases:
     level, outputs = _outputs(columns, axis, values)
     case = _cases(columns, axis)
 
-    kept = kept_outputs(outputs, layout)
+    kept = layout.kept(outputs)
     output = slots_of(kept, outputs).reshape(-1, len(values))[level]  # of each unit and value
     forecast, known = table.numbers(values), table.numbers(outcome) if outcome else None
     table.refuse_infinite([*values, *outcome])

@@ -1,6 +1,5 @@
 """A file of new cases, read as the calibration's own file was."""
 
-import json
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +24,7 @@ def read_new_cases(path: Sources, schema: Schema, **given: Any) -> Reading:
     Sets need no outcomes, so one that is not evident is not asked for. The data's `reading` holds the
     keywords that were used.
     """
-    remembered = json.loads(schema.reading or "{}")
+    remembered = schema.told
     stated = Layout.of(given)
     kept = [*remembered.get("not_missing", []), *stated.not_missing]
     codes = [code for code in remembered.get("missing", []) if code not in as_numbers(stated.not_missing)]
@@ -86,9 +85,8 @@ def _without_header(
         return {}
     outcome = (listed(said.get("outcome")) or table.numeric)[0]
     if schema.members is None:
-        fitting: list[Any] = (
-            [outcome] if standing(sample_of(table, table.numeric)) in ("apart", "central") else []
-        )
+        lies = standing(sample_of(table, table.numeric))
+        fitting: list[Any] = [outcome] if lies in ("apart", "central") else []
     else:
         (fewest, most), width = schema.members, len(table.numeric)
         least = min(np.isfinite([table.values(name) for name in table.numeric]).sum(axis=0))

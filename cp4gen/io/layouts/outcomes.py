@@ -20,7 +20,7 @@ from cp4gen.io.files.numbers import as_numbers
 from cp4gen.io.files.opening import Sources, name_of
 from cp4gen.io.layouts import dates
 from cp4gen.io.layouts.dimensions import outcomes_of
-from cp4gen.io.layouts.join import Outcomes, with_outcomes
+from cp4gen.io.layouts.join import with_outcomes
 from cp4gen.io.layouts.layout import Cases, Conventions, Layout, Wanted, listed
 from cp4gen.io.layouts.sources import opened
 from cp4gen.io.layouts.table import Table
@@ -59,7 +59,7 @@ def read_outcomes(
             raise InputError(
                 "An array does not say which cases its outcomes are of. Give a table with dates."
             )
-        table = Outcomes(found) if isinstance(found, Table) else outcomes_of(found, layout, file, notes)
+        table = found if isinstance(found, Table) else outcomes_of(found, layout, file, notes)
         columns = kept.features.assign(**{str(name): as_text(label) for name, label in kept.labels.items()})
         units = Conventions(units=dict(state.pending.units))
         plain = Cases(kept.ensembles, None, list(kept.outputs), layout, columns, conventions=units)
@@ -75,7 +75,7 @@ def read_outcomes(
     return kept._with(observations=outcomes, notes=[*said, *notes], reading=noted({}, [*layout.codes, *seen]))
 
 
-def _joined(cases: Cases, table: Outcomes, state: OnlinePredictor, notes: list[str]) -> Floats | None:
+def _joined(cases: Cases, table: Table, state: OnlinePredictor, notes: list[str]) -> Floats | None:
     """Most forecasts, or all, may have no outcome yet, which `read` would take for a fault."""
     try:
         joined = with_outcomes(cases, table, cases.layout)

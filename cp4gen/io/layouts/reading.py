@@ -17,8 +17,8 @@ from cp4gen.io.layouts.arrays import outcomes_in, read_arrays
 from cp4gen.io.layouts.dimensions import outcomes_of, read_dimensions
 from cp4gen.io.layouts.draws import draws_in, read_draws
 from cp4gen.io.layouts.finishing import finished, stacked
-from cp4gen.io.layouts.join import Outcomes, with_indexes, with_outcomes
-from cp4gen.io.layouts.layout import Cases, Layout, Names, listed, refuse_unused
+from cp4gen.io.layouts.join import with_indexes, with_outcomes
+from cp4gen.io.layouts.layout import Cases, Layout, Names, listed
 from cp4gen.io.layouts.long import read_long
 from cp4gen.io.layouts.long_columns import is_long
 from cp4gen.io.layouts.sources import Opened, opened
@@ -140,7 +140,7 @@ def read_with_layout(
     layout = Layout.of(keywords)
     given = [source for source in (path, observations, test, test_observations) if source is not None]
     if layout.sheet and not _has_workbook(given):
-        refuse_unused(layout, ["sheet"], "No file is a workbook")
+        layout.refuse_unused(["sheet"], "No file is a workbook")
     reading = _read(path, observations, layout)
     data = reading.data
     if test is not None:
@@ -180,7 +180,7 @@ def _read(path: Sources, observations: "Sources | None", layout: Layout) -> Read
     with naming(name):
         cases = _cases(first, second, layout, notes, other)
         if not cases.layout.on:
-            refuse_unused(layout, ["on"], "There are no outcomes to join by their columns")
+            layout.refuse_unused(["on"], "There are no outcomes to join by their columns")
         data = finished(cases, notes, joined=second is not None)
         refuse_other_units(data, stale=is_xarray(path) or is_xarray(observations))
         return Reading(data, cases.layout)
@@ -194,14 +194,14 @@ def _cases(first: Opened, second: Opened | None, layout: Layout, notes: list[str
         first, second = with_indexes(first, second)
     with naming(file):
         array = outcomes_in(second, listed(layout.outcome)) if isinstance(second, Arrays) else None
-        known = Outcomes(second) if isinstance(second, Table) else None
-        known = outcomes_of(second, layout, file, notes) if isinstance(second, Groups) else known
+        second = outcomes_of(second, layout, file, notes) if isinstance(second, Groups) else second
+    table = second if isinstance(second, Table) else None
     own = replace(layout, on=None, outcome=layout.outcome if second is None else [])
     if isinstance(first, Groups):
         cases = read_dimensions(first, own, None, file, notes)
     elif isinstance(first, Arrays):
         cases = read_arrays(first, own if array is None else replace(layout, on=None), array, notes)
-    elif axes := draws_in(first, layout, table := known.table if known else None):
+    elif axes := draws_in(first, layout, table):
         cases = read_draws(first, replace(own, axes=axes), table)
     else:
         stated = layout.member_id is not None or layout.output_id is not None
@@ -209,4 +209,4 @@ def _cases(first: Opened, second: Opened | None, layout: Layout, notes: list[str
         cases = (read_long if layout.layout == "long" or guessed else read_wide)(first, own)
     if array is not None and cases.observations is None:
         cases.observations = as_outcomes(array, cases.ensembles.shape, allow_missing=True)
-    return with_outcomes(cases, known, layout) if known and cases.observations is None else cases
+    return with_outcomes(cases, table, layout) if table is not None and cases.observations is None else cases

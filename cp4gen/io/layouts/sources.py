@@ -70,10 +70,8 @@ def _one(name: str, source: Source, layout: Layout, notes: list[str]) -> Opened:
 
 def _keys_in(path: str, frame: pd.DataFrame) -> dict[str, Any]:
     """Columns that only the path has, in folders such as as_of=2025-01-04."""
-    found = dict(re.findall(r"([^/=]+)=([^/]*)/", path))
-    first = np.zeros(len(frame), np.int8)
-    values = {key: pd.Index([unquote(value)]) for key, value in found.items() if key not in frame}
-    return {key: pd.Categorical.from_codes(first, value) for key, value in values.items()}
+    found = [(key, unquote(value)) for key, value in re.findall(r"([^/=]+)=([^/]*)/", path)]
+    return {key: pd.Categorical([value]).repeat(len(frame)) for key, value in found if key not in frame}
 
 
 def _size(part: Opened) -> int:
@@ -157,10 +155,8 @@ def _group(sets: list[Any], files: list[str]) -> Any:
     import xarray as xr
 
     first, how = sets[0], dict[str, Any](data_vars="all", coords="different", compat="equals", join="outer")
-    if (
-        len({frozenset((name, array.dims, unit_of(array)) for name, array in each.items()) for each in sets})
-        > 1
-    ):
+    kinds = {frozenset((name, array.dims, unit_of(array)) for name, array in each.items()) for each in sets}
+    if len(kinds) > 1:
         raise ValueError("other variables")
     axes = [name for name, coord in first.coords.items() if coord.dims in ((), (name,))]
     differing = [n for n in axes if not all(each[n].variable.equals(first[n].variable) for each in sets)]

@@ -37,6 +37,7 @@ class Table:
     """`frame`'s index is each row's number in its file. `notes` is the reading's own list.
 
     Rows from several files have `source`, the name of each one's file. `index` is as in `Typed`.
+    `outcomes` are the columns that a dataset says hold them, each with its unit.
     """
 
     frame: pd.DataFrame
@@ -48,6 +49,7 @@ class Table:
     epoch: str = EXCEL_EPOCH
     source: "pd.Series[Any] | None" = None
     index: Any = None
+    outcomes: dict[str, str] = field(default_factory=dict)
     _known: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:

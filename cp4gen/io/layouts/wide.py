@@ -13,18 +13,18 @@ from cp4gen.io.files.limits import check_shape
 from cp4gen.io.layouts import wide_checks
 from cp4gen.io.layouts.families import Families, by_output, columns_of, keyword_of, stated_members
 from cp4gen.io.layouts.join import each_row
-from cp4gen.io.layouts.layout import Cases, Layout, kept_outputs, listed, one_each, refuse_unused
+from cp4gen.io.layouts.layout import Cases, Layout, listed, one_each
 from cp4gen.io.layouts.table import Table
 from cp4gen.io.layouts.units import check_units, unit_in
 from cp4gen.io.layouts.wide_columns import first_column, guess_members, guess_outcomes, quantile_families
 
 
 def read_wide(table: Table, layout: Layout) -> Cases:
-    refuse_unused(layout, ["member_id", "output_id"], "A wide table has a column for each member")
+    layout.refuse_unused(["member_id", "output_id"], "A wide table has a column for each member")
     quantiles = quantile_families(table, layout)
     families, stated = _roles(table, layout, quantiles)
     taken = {*columns_of(families.values()), *stated}
-    free, kept = [name for name in table.names if name not in taken], kept_outputs(list(families), layout)
+    free, kept = [name for name in table.names if name not in taken], layout.kept(list(families))
     outcome = [stated[j] for j in kept] if len(stated) == len(families) else stated
     families = dict(list(families.items())[j] for j in kept)
     one_each(outcome, outputs := list(families))

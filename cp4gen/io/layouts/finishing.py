@@ -1,26 +1,32 @@
 """What every layout ends with: the checks, missing-value codes, quantiles, incomplete cases and notes."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cp4gen.core import names
-from cp4gen.core.arrays import complete_members
+from cp4gen.core.arrays import Ints, complete_members, spaced
 from cp4gen.core.axes import USUAL
 from cp4gen.core.codes import cleared, in_both_precisions, noted
 from cp4gen.core.errors import InputError, as_message, question
 from cp4gen.core.forecasts import Forecasts
+from cp4gen.core.pairings import AS_READ, centres_of, check_pairing, repaired
 from cp4gen.core.quantiles import MEMBERS, members_from, origin
 from cp4gen.core.schema import Schema
+from cp4gen.core.times import date_columns, steps_of
 from cp4gen.core.words import counted
-from cp4gen.io.files.choosing import some
+from cp4gen.io.files.choosing import find, some
 from cp4gen.io.files.frames import as_text, levels, rebuilt, spread, text_columns
 from cp4gen.io.files.limits import check_text, check_values
 from cp4gen.io.files.numbers import as_numbers
-from cp4gen.io.layouts.checks import of_one_quantity, paired_right
+from cp4gen.io.layouts import keys
 from cp4gen.io.layouts.layout import Cases, listed
 from cp4gen.io.layouts.leads import lead_of
+
+_QUANTITY = names.OUTPUT_ID | names.UNITS | {"scale", "transform", "transformation", "measure", "metric"}
 
 
 def written_out(columns: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +44,7 @@ def written_out(columns: pd.DataFrame) -> pd.DataFrame:
 def finished(cases: Cases, notes: list[str], *, joined: bool = True) -> Forecasts:
     """`joined` says that the outcomes came from another file."""
     declared = {name: as_text(c) for name, c in cases.columns.items() if names.declares_split(str(name))}
-    cases = of_one_quantity(replace(cases, columns=rebuilt(cases.columns, declared)))
+    cases = _of_one_quantity(replace(cases, columns=rebuilt(cases.columns, declared)))
     told = as_numbers(cases.layout.missing), as_numbers(cases.layout.not_missing)
     cases.ensembles, cases.observations, found, notes[:0] = cleared(
         cases.ensembles, cases.observations, *told
@@ -49,7 +55,7 @@ def finished(cases: Cases, notes: list[str], *, joined: bool = True) -> Forecast
         made, reading["quantiles"] = members_from(cases.ensembles, cases.levels)
         cases = replace(cases, ensembles=made)
         notes.insert(0, origin(reading, len(cases.outputs)))
-    cases = paired_right(cases, notes, joined=joined)
+    cases = _paired_right(cases, notes, joined=joined)
     # One quick scan passes data without gaps.
     gaps = np.isnan(cases.ensembles.max(initial=0))
     complete = complete_members(cases.ensembles) if gaps else np.ones((len(cases.ensembles), 1), bool)
@@ -121,3 +127,54 @@ def stacked(calibration: Forecasts, test: Forecasts) -> Forecasts:
         notes=notes,
         reading=noted(calibration.reading, test.reading.get("missing", [])),
     )
+
+
+def _of_one_quantity(cases: Cases) -> Cases:
+    """The cases that `where` keeps. Without it, ask if a label shows that quantities would be pooled."""
+    columns, where = cases.columns, cases.layout.where
+    if isinstance(where, Mapping) and where:
+        keep = np.ones(len(columns), bool)
+        for name, value in where.items():
+            column = as_text(columns[find(name, map(str, columns))])
+            code = keys.coded(column)  # which is the same in any letter case
+            keep &= code == code[np.argmax(column == find(str(value), levels(column), name))]
+        return cases.rows(np.flatnonzero(keep))
+    for name in text_columns(columns) if where is None else ():
+        said = names.only(name, _QUANTITY)
+        group = keys.groups_of(columns, [name] if said or name == "file" else [])
+        values = columns[name].iloc[keys.first_rows(group)].dropna().tolist()
+        if len(values) > 1 and (said or _differ(cases, group)):
+            choices: dict[str, object] = {f"Only {value}": {name: value} for value in values[:7]}
+            cause = f"By {name}, the cases seem to be of different quantities: {some(values)}."
+            raise question(cause, "Keep one, or pool them,", "where", choices | {"Pool them": {}})
+    return cases
+
+
+def _paired_right(cases: Cases, notes: list[str], *, joined: bool) -> Cases:
+    """The outcomes as `pairing` says. Without it, ask if another pairing explains them far better."""
+    columns, pairing = cases.columns, cases.layout.pairing
+
+    def timeline() -> tuple[Ints, Ints]:
+        dates = date_columns(columns[text_columns(columns)])
+        step: Ints = steps_of(columns[dates[0]].astype("str")) if dates else np.zeros(len(columns), np.int64)
+        apart = [n for n in map(str, columns) if names.has(n, names.PLACE | names.LEAD) and n not in dates]
+        series = keys.groups_of(columns, apart)
+        # Cases that nothing tells apart keep their order: within a date as series, or else as steps.
+        turn: Any = pd.Series(step).groupby([series, step]).cumcount().to_numpy(np.int64)
+        return (keys.groups([series, turn], len(step)), step) if dates else (series, turn)
+
+    if cases.observations is None or pairing == AS_READ:
+        return cases
+    if pairing is None:
+        check_pairing(cases.ensembles, cases.observations, cases.outputs, timeline, joined=joined)
+        return cases
+    notes.append(f"The outcomes were paired anew: {pairing}.")
+    return replace(cases, observations=repaired(cases.observations, pairing, timeline))
+
+
+def _differ(cases: Cases, file: Ints) -> bool:
+    """Whether two files' usual values do not even overlap, or differ threefold in their range."""
+    rows = spaced(len(file), 2000)
+    centres = pd.Series(centres_of(cases.ensembles[rows])[:, 0]).groupby(file[rows])
+    low, high = (centres.quantile(level)[centres.count() >= 10] for level in (0.25, 0.75))
+    return bool(low.max() > high.min() or (high - low).max() > 3 * (high - low).min())

@@ -3,13 +3,8 @@
 It keeps their conventions, including two that the rest of cp4gen avoids: an interpolated quantile,
 which under-covers, and a volume estimator that stops at a box around the members.
 
-Attributes
-----------
-DEFAULT_NUGGET : float
-    What is added to the diagonal of every covariance: 1e-6.
-MIXTURE_FITTERS : dict
-    The functions that `CPGen`'s `fit_mixture` can name. One that you add is called with an ensemble and k,
-    and returns what `fit_KMeans` does.
+`DEFAULT_NUGGET`, 1e-6, is added to the diagonal of every covariance. A function that you add to
+`MIXTURE_FITTERS` is called with an ensemble and k, and returns what `fit_KMeans` does.
 """
 
 from collections.abc import Callable
@@ -74,15 +69,9 @@ def score_fun_KMeans(y: ArrayLike, means: ArrayLike, covariances: ArrayLike, wei
 class CPGen:
     """CP4Gen and its calibration in one object, as in the listing.
 
-    Parameters
-    ----------
-    args : object
-        It has `coverage`, and may have `volume_method` ("paper" or "exact") and `mc_points`, the number of
-        points with which "paper" samples a volume above 2-d.
-    k : int
-        The number of clusters.
-    fit_mixture : str
-        A name in `MIXTURE_FITTERS`.
+    `args` has `coverage`, and may have `volume_method` ("paper" or "exact") and `mc_points`, the number of
+    points with which "paper" samples a volume above 2-d. `k` is the number of clusters, and `fit_mixture` a
+    name in `MIXTURE_FITTERS`.
 
     Examples
     --------

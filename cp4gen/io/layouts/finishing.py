@@ -41,7 +41,7 @@ def written_out(columns: pd.DataFrame) -> pd.DataFrame:
     return rebuilt(columns, plain)
 
 
-def finished(cases: Cases, notes: list[str], *, joined: bool = True) -> Forecasts:
+def finished(cases: Cases, notes: list[str], *, joined: bool) -> Forecasts:
     """`joined` says that the outcomes came from another file."""
     declared = {name: as_text(c) for name, c in cases.columns.items() if names.declares_split(str(name))}
     cases = _of_one_quantity(replace(cases, columns=rebuilt(cases.columns, declared)))

@@ -66,11 +66,9 @@ def at_coordinates(
                 del theirs[dim]  # a station's name says more than its position
         elif dim in ours:
             if template.sizes.get(dim, size := outcome.sizes[dim]) != size:
-                sizes = (
-                    f"{counted(size, 'value')} along {dim}, and the forecasts have {template.sizes[dim]:,}"
-                )
                 raise InputError(
-                    f"The outcome {outcome.name} has {sizes}. Give both one size, or coordinates."
+                    f"The outcome {outcome.name} has {counted(size, 'value')} along {dim}, and the forecasts "
+                    f"have {template.sizes[dim]:,}. Give both one size, or coordinates."
                 )
             ours[dim], theirs[dim] = (a.drop_vars(dim, errors="ignore")[dim] for a in (template, outcome))
     second = table_of({str(outcome.name): outcome}, theirs, layout, file, notes)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cp4gen.core.arrays import Ints
+from cp4gen.core.splitting import numbered
 from cp4gen.io.files.frames import is_text, levels, spread
 from cp4gen.io.files.numbers import has_fractions, in_ascii
 
@@ -18,18 +19,14 @@ def coded(column: "pd.Series[Any]") -> Ints:
         if len(distinct) == len(folded) and not column.hasnans:
             return np.asarray(column.cat.codes, np.int64)
         return np.asarray(spread(column, folded, len(distinct)), np.int64)
-    values = column.to_numpy()
-    if values.dtype.kind == "f" and len(values) > 10_000 and not has_fractions(values[:100]):
+    values, rows = column.to_numpy(), len(column)
+    if values.dtype.kind == "f" and rows > 10_000 and not has_fractions(values[:100]):
         with np.errstate(invalid="ignore"):
             whole = values.astype(np.int64)
         values = whole if (whole == values).all() else values
-    if (
-        values.dtype.kind == "i"
-        and len(values)
-        and int(values.max()) - int(low := values.min()) < len(values)
-    ):
-        return values.astype(np.int64, copy=False) - int(low)
-    return np.asarray(pd.factorize(values, use_na_sentinel=False)[0], np.int64)
+    if values.dtype.kind == "i" and rows and int(values.max()) - (low := int(values.min())) < rows:
+        return values.astype(np.int64, copy=False) - low  # three times as quick as hashing
+    return numbered(values)
 
 
 def groups(keys: Iterable[Ints], rows: int) -> Ints:
@@ -38,14 +35,14 @@ def groups(keys: Iterable[Ints], rows: int) -> Ints:
     for key in keys:
         count = int(key.max(initial=0)) + 1
         if joint is not None and size * count > 2**62:
-            joint = pd.factorize(joint)[0]
+            joint = numbered(joint)
             size = int(joint.max()) + 1
         if count > 1:
             joint, size = key if joint is None else joint * count + key, size * count
     if joint is None:
         return np.zeros(rows, np.int64)
     if size > 2 * rows:
-        return np.asarray(pd.factorize(joint)[0], np.int64)
+        return numbered(joint)
     number = np.empty(size, np.int64)
     number[np.argsort(first_rows(joint, size), kind="stable")] = np.arange(size)
     return number[joint]

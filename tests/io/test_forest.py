@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from cp4gen import InputError
-from cp4gen.core.new_cases import check_made_alike
+from cp4gen.core.schema import check_made_alike
 from cp4gen.io.datasets.forest import ForestSampler, forest_forecasts
 
 

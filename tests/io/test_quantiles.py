@@ -9,7 +9,7 @@ import xarray as xr
 from scipy.stats import norm
 
 from cp4gen import CP4Gen, Forecasts, InputError, SplitConformal, read
-from cp4gen.core.new_cases import check_made_alike
+from cp4gen.core.schema import check_made_alike
 
 LEVELS = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
 NINE = np.arange(1, 10) / 10

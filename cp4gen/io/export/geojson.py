@@ -27,7 +27,7 @@ def sets_geojson(prediction: Prediction, outputs: Sequence[int] | None = None) -
     order = [order[j] for j in places[0]] if places else order
     on_earth = bool(places) and are_degrees(data.ensembles[:, :, order])
     globe = shapely.box(-180, -90, 180, 90)
-    table = sets_table(prediction, "case").assign(unbounded=np.isinf(prediction.bounds).any(axis=(1, 2)))
+    table = sets_table(prediction, "case").assign(unbounded=[np.isinf(b).any() for b in prediction.bounds])
     rows = json.loads(table.to_json(orient="records", date_format="iso", double_precision=15))
     features, shapes = [], prediction.sets.project(order).to_shapely()
     for row, shape, bounds in zip(rows, shapes, prediction.bounds[:, order], strict=True):

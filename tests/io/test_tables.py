@@ -131,6 +131,14 @@ def test_a_workbook_is_read_from_its_first_sheet_with_a_table():
         of(file.getvalue(), "f.xlsx", sheet="Summer")
 
 
+def test_a_workbook_may_have_blank_and_short_rows():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in ["obs", "m1", "m2"], [1, 2, 3], [], [4, 5]:
+        book.active.append(row)
+    book.save(file)
+    np.testing.assert_array_equal(of(file.getvalue(), "f.xlsx").ensembles[:, :, 0], [[2, 3], [5, np.nan]])
+
+
 def test_an_ambiguous_date_is_said_and_not_guessed():
     content = "date,obs,m1,m2\n01/02/2025,1,2,3\n03/02/2025,4,5,6\n"
     assert of(content).labels["date"][0] == "01/02/2025"

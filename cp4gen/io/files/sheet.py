@@ -121,7 +121,9 @@ def sheet_of(rows: Sequence[Sequence[Any]], spelling: Spelling) -> Sheet:
 
 
 def _body_of(rows: Sequence[Sequence[Any]], start: int, _: Mapping[int, str] | None, __: str) -> pd.DataFrame:
-    frame = pd.DataFrame(rows[start:], np.arange(start, len(rows)) + 1)
+    width = max(map(len, rows[start:]))
+    padded = [[*row, *[None] * (width - len(row))] for row in rows[start:]]
+    frame = pd.DataFrame(padded, np.arange(start, len(rows)) + 1)
     texts = {j: as_text(frame[j]) for j in frame if frame[j].dtype.kind not in "fiu"}
     return rebuilt(frame, texts).dropna(how="all")
 

@@ -5,7 +5,7 @@ import streamlit as st
 from cp4gen.app.compare import ensemble, views
 from cp4gen.app.shell.running import current_study
 from cp4gen.app.widgets.controls import switch
-from cp4gen.app.widgets.notices import explain_whole_space, warn_of_drift
+from cp4gen.app.widgets.notices import warn_of_drift
 from cp4gen.app.widgets.text import notice
 
 SIDE_BY_SIDE, ALL_METHODS, RAW, CROSS = VIEWS = (
@@ -28,7 +28,7 @@ elif view == CROSS:
     cross.show(study)
 else:
     with st.container(key="warnings"):
-        explain_whole_space(study)
+        notice(study.too_few, "warning")
         warn_of_drift(study)
     if view == RAW:
         ensemble.show(study)

@@ -5,12 +5,8 @@ import streamlit as st
 from cp4gen.app.diagnose import backtest, drift, groups, mondrian, overall, probabilities
 from cp4gen.app.shell.running import current_study
 from cp4gen.app.widgets.controls import choose_question
-from cp4gen.app.widgets.notices import (
-    THROUGH_TIME,
-    explain_whole_space,
-    warn_of_drift,
-    warn_of_empty,
-)
+from cp4gen.app.widgets.notices import THROUGH_TIME, warn_of_drift, warn_of_empty
+from cp4gen.app.widgets.text import notice
 
 VIEWS = {
     "Overall": ("Is coverage what is guaranteed?", overall.show),
@@ -25,7 +21,7 @@ study = current_study()
 show = choose_question(VIEWS, "check")
 with st.container(key="warnings"):
     if show not in (probabilities.show, backtest.show):
-        explain_whole_space(study)
+        notice(study.too_few, "warning")
         warn_of_empty(study)
     if show in (overall.show, groups.show, mondrian.show):
         warn_of_drift(study)

@@ -5,13 +5,14 @@ import streamlit as st
 from cp4gen.app.explore import against_k, own_method, sets
 from cp4gen.app.shell import live
 from cp4gen.app.shell.running import current_study
-from cp4gen.app.widgets.notices import explain_whole_space, warn_of_drift, warn_of_empty, warn_of_severe
+from cp4gen.app.widgets.notices import warn_of_drift, warn_of_empty, warn_of_severe
+from cp4gen.app.widgets.text import notice
 from cp4gen.study.facade import Study
 
 
 def draw(study: Study) -> None:
     with st.container(key="warnings"):
-        explain_whole_space(study)
+        notice(study.too_few, "warning")
         warn_of_severe(study)
         warn_of_drift(study)
         warn_of_empty(study)

@@ -5,6 +5,7 @@ import streamlit as st
 from cp4gen.app.learn import frames, guessing, steps
 from cp4gen.app.shell.running import current_study
 from cp4gen.app.widgets.chart import chart
+from cp4gen.app.widgets.controls import unseen
 from cp4gen.app.widgets.text import lead
 from cp4gen.viz.lessons import LESSONS
 
@@ -18,7 +19,7 @@ seed = steps.notes(number, lesson)
 
 with side:
     values = steps.controls(number, lesson)
-    scene, latest = frames.scene_of(number, seed, values), guessing.made(number)
+    scene, latest = frames.scene_of(number, seed, values), unseen(guessing.key_of(number))
     mine = guessing.guess_at(lesson, values, latest)
     st.markdown(f"**{lesson.prompt}**")
     with st.container(key="lesson-answer"):

@@ -10,8 +10,7 @@ from cp4gen.app.shell.visitor import remembered, visitor
 from cp4gen.app.widgets import controls
 from cp4gen.app.widgets.chart import TALL, chart
 from cp4gen.app.widgets.controls import LINKED, keep_within, unseen
-from cp4gen.app.widgets.text import Stat, aside, cards, lead, notice, progress_bar, size_word
-from cp4gen.core.arrays import Floats
+from cp4gen.app.widgets.text import Stat, aside, cards, lead, notice, size_word, with_progress
 from cp4gen.core.forecasts import outcomes_of
 from cp4gen.core.geometry.pictures import bands_of, picture_of
 from cp4gen.core.words import counted
@@ -29,7 +28,9 @@ _MOST_ROWS, _MOST_JACKKNIFE_ROWS = 2000, 200
 
 
 def show(study: Study) -> None:
-    table = _table(study)
+    dataset = visitor().dataset
+    # A generator's x and outcomes make a plain table.
+    table = (study.data.features.to_numpy(), outcomes_of(study.data)) if dataset.generator else dataset.table
     if table is None:
         notice(
             "Cross conformal does not apply to this data. CV+ and Jackknife+ refit the generator without "
@@ -61,15 +62,10 @@ def show(study: Study) -> None:
             "of 5 folds, and again whenever the rows or the method change.",
             "warning",
         )
-        st.button(
-            f"Fit {rows} forests",
-            type="primary",
-            on_click=st.session_state.__setitem__,
-            args=("jackknife", asked),
-        )
+        controls.setter(f"Fit {rows} forests", {"jackknife": asked}, "primary")
         return
-    with progress_bar("Fitting forests…") as study.progress:
-        found = study.cross_conformal(X, y, rows, _FOLDS[name])
+    with with_progress(study, "Fitting forests…") as watched:
+        found = watched.cross_conformal(X, y, rows, _FOLDS[name])
     short = name.split(",")[0]
     _headline(study, found, remembered(CrossExperiment.table, found, study.alpha), short)
     if study.dimensions <= 2:
@@ -79,17 +75,11 @@ def show(study: Study) -> None:
         _draw(study, found, short, case)
     guarantee = found.at(study.alpha).guarantee.promise
     undrawn = " and is drawn only in 1-d and 2-d" if study.dimensions > 2 else ""
-    source = ", which learns from x and the outcomes alone" if visitor().dataset.generator else ""
+    source = ", which learns from x and the outcomes alone" if dataset.generator else ""
     aside(
         f"{short}: {guarantee} A point is in the set if enough rows vote for it, so the set is not a union "
         f"of ellipsoids{undrawn}. Both use {study.method.name} on members from a forest{source}."
     )
-
-
-def _table(study: Study) -> tuple[Floats, Floats] | None:
-    """Inputs and outcomes, where there is a plain table. A generator's x and outcomes make one."""
-    dataset = visitor().dataset
-    return (study.data.features.to_numpy(), outcomes_of(study.data)) if dataset.generator else dataset.table
 
 
 def _headline(study: Study, fits: CrossExperiment, figures: pd.DataFrame, name: str) -> None:

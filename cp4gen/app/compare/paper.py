@@ -7,7 +7,7 @@ from cp4gen.app.compare.table import show_table
 from cp4gen.app.shell.visitor import remembered, visitor
 from cp4gen.app.widgets import downloads
 from cp4gen.app.widgets.controls import LINKED
-from cp4gen.app.widgets.text import aside, lead, notice, progress_bar, size_word
+from cp4gen.app.widgets.text import aside, lead, notice, size_word, with_progress
 from cp4gen.core.errors import InputError
 from cp4gen.io.datasets.generators import GENERATORS, generate
 from cp4gen.io.datasets.samples import SAMPLES, read_sample
@@ -53,8 +53,8 @@ def _further(study: Study, rivals: dict[str, Recipe], title: str, against: str) 
     other = study.following(study.recipe.replace(**own), remembered(*_SOURCES[title]))
     allowed = other.rivals()
     methods = {name: each.replace(using=()) for name, each in rivals.items() if name in allowed}
-    with progress_bar("Fitting the splits…") as other.progress:
-        found = other.compare(methods)
+    with with_progress(other, "Fitting the splits…") as watched:
+        found = watched.compare(methods)
     table = other.comparing.table(title, found, methods, against if against in methods else None)
     lead(title)
     show_table(table, size_word(other))

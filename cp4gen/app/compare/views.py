@@ -2,8 +2,6 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import streamlit as st
 
@@ -13,7 +11,7 @@ from cp4gen.app.shell.visitor import visitor
 from cp4gen.app.widgets import one_case
 from cp4gen.app.widgets.chart import caption, chart
 from cp4gen.app.widgets.controls import LINKED, following, menu, unseen
-from cp4gen.app.widgets.text import aside, lead, menu_label, notice, progress_bar, size_word
+from cp4gen.app.widgets.text import aside, lead, menu_label, notice, size_word, with_progress
 from cp4gen.core.fitters import FITTERS
 from cp4gen.core.words import counted
 from cp4gen.study.facade import (
@@ -115,8 +113,8 @@ def all_methods(study: Study, rivals: dict[str, Recipe]) -> None:
     with st.container(key="verdict"):
         everyone = _compare(study, rivals | swept)
         names = [name for name in everyone.splits if name not in swept]
-        with _fitting(study) as slow:
-            by_target = size_unit(study)[0] * slow.comparing.by_target(rivals, visitor().dataset.generator)
+        with with_progress(study, "Fitting the splits…") as watched:
+            by_target = size_unit(study)[0] * watched.comparing.by_target(rivals, visitor().dataset.generator)
         comparison = dataclasses.replace(everyone, splits={name: everyone.splits[name] for name in names})
         lead(*verdict(comparison))
     table = in_shown_unit(everyone.table(), study)
@@ -138,17 +136,9 @@ def _own_label(study: Study) -> str:
     return f"CP4Gen {FITTERS[study.recipe.fitter].title}"
 
 
-@contextmanager
-def _fitting(study: Study) -> Iterator[Study]:
-    """The study with a progress bar."""
-    slow = study.replace()
-    with progress_bar("Fitting the splits…") as slow.progress:
-        yield slow
-
-
 def _compare(study: Study, recipes: dict[str, Recipe]) -> Comparison:
-    with _fitting(study) as slow:
-        return slow.compare(recipes, generator=visitor().dataset.generator)
+    with with_progress(study, "Fitting the splits…") as watched:
+        return watched.compare(recipes, generator=visitor().dataset.generator)
 
 
 def _panel(study: Study, shown: one_case.Shown, label: str) -> Panel:

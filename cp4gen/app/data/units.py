@@ -7,6 +7,7 @@ import streamlit as st
 
 from cp4gen.app.shell import units
 from cp4gen.app.shell.visitor import visitor
+from cp4gen.app.widgets.controls import mirror
 from cp4gen.app.widgets.text import aside, notice
 from cp4gen.study.facade import Study
 
@@ -43,8 +44,7 @@ def show(study: Study) -> None:
                     )
         aside("A transform suits errors that grow with the value, and needs values of 0 or more.")
     with st.container(key="data-limits"):
-        if problem := visitor().refusals.pop("units", None):
-            notice(problem, "error")
+        notice(visitor().refusals.pop("units", None), "error")
         if open_ended := [
             name for j, name in enumerate(names) if lowest[j] >= 0 and space.lower[j] == -np.inf
         ]:
@@ -57,11 +57,5 @@ def show(study: Study) -> None:
 
 def _control(setting: str, j: int, name: str, shown: object) -> dict[str, Any]:
     """It shows what the study has, so a refused value does not linger."""
-    key = f"{setting}-{j}"
-    st.session_state[key] = shown
-
-    def changed() -> None:
-        value = st.session_state[key]
-        units.change(setting, {name: {title: each for each, title in _TITLES.items()}.get(value, value)})
-
-    return {"key": key, "on_change": changed, "label_visibility": "collapsed"}
+    named = {title: each for each, title in _TITLES.items()}
+    return mirror(f"{setting}-{j}", shown, lambda new: units.change(setting, {name: named.get(new, new)}))

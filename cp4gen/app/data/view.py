@@ -11,9 +11,9 @@ from cp4gen.app.shell.request import Request
 from cp4gen.app.shell.sidebar import BY_GROUPS, IN_TIME, SPLITS, split_in_words, split_options
 from cp4gen.app.shell.visitor import remembered, visitor
 from cp4gen.app.widgets.chart import caption, chart
-from cp4gen.app.widgets.notices import explain_whole_space
+from cp4gen.app.widgets.controls import mirror, setter
 from cp4gen.app.widgets.tables import preview, telling_labels
-from cp4gen.app.widgets.text import aside, lead
+from cp4gen.app.widgets.text import aside, lead, notice, remedied
 from cp4gen.core.words import counted
 from cp4gen.study.facade import SEVERE, Study
 from cp4gen.viz.figures.cautions import KINDS
@@ -77,14 +77,14 @@ def _first_outputs(study: Study) -> str:
 def checks(study: Study, *, severe: bool) -> None:
     """One notice for each kind of finding that is `severe`, or is not, with any one-step remedy."""
     if len(study.observed) and not severe:
-        explain_whole_space(study)
+        notice(study.too_few, "warning")
     own, found = _own_request(), [finding for finding in study.findings if (finding.kind in SEVERE) == severe]
     for kind, code in dict.fromkeys((finding.kind, finding.code) for finding in found):
         first, *others = [finding for finding in found if (finding.kind, finding.code) == (kind, code)]
         where = "" if kind == "magnitude" or study.dimensions == 1 else f" in {', '.join(first.outputs)}"
         also = f" Likewise in {', '.join(other.outputs[0] for other in others)}." if others else ""
         kept = [name for name in study.data.outputs if name not in first.outputs]
-        with questions.row(f"{KINDS[kind]}{where}. {first.message}{also}", "error" if severe else "warning"):
+        with remedied(f"{KINDS[kind]}{where}. {first.message}{also}", "error" if severe else "warning"):
             if code is not None and own:
                 questions.offer_code(code, own, upload.submit)
             elif kind in ("flat", "constant") and own and not own.forest and kept:
@@ -93,18 +93,9 @@ def checks(study: Study, *, severe: bool) -> None:
                     label, type="primary", on_click=upload.submit, args=(own.with_keywords(outputs=kept),)
                 )
             elif kind == "magnitude":
-                st.button(
-                    "Use the log scale",
-                    type="primary",
-                    on_click=st.session_state.update,
-                    kwargs={"log": True},
-                )
+                setter("Use the log scale", {"log": True}, "primary")
             elif kind == "bias" and not study.recipe.tuned_for:
-                st.button(
-                    "Tune to correct it",
-                    on_click=st.session_state.update,
-                    kwargs={"tuned": True, "tuned_for": study.alpha},
-                )
+                setter("Tune to correct it", {"tuned": True, "tuned_for": study.alpha})
 
 
 def notes(study: Study) -> None:
@@ -156,10 +147,4 @@ def _part_of_each(study: Study) -> np.ndarray:
 
 
 def _mirror(key: str) -> dict[str, Any]:
-    mine = f"mirror-{key}"
-    st.session_state[mine] = st.session_state[key]
-    return {
-        "key": mine,
-        "label_visibility": "collapsed",
-        "on_change": lambda: st.session_state.update({key: st.session_state[mine]}),
-    }
+    return mirror(f"mirror-{key}", st.session_state[key], lambda value: st.session_state.update({key: value}))

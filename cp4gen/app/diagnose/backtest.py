@@ -102,8 +102,7 @@ def _headline(study: Study, both: dict[str, tuple[Backtest, str]], *, own: bool)
         f"{counted(len(table), 'case')} in {counted(table['step'].nunique(), 'step')}{which}.",
     )
     with st.container(key="too-short"):
-        if predictor.too_short:
-            notice(predictor.too_short, "warning")
+        notice(predictor.too_short, "warning")
     cards(groups)
 
 

@@ -12,9 +12,9 @@ from cp4gen.app.shell.request import File
 from cp4gen.app.shell.sidebar import USUAL, names_a_method
 from cp4gen.app.shell.visitor import remembered, visitor
 from cp4gen.app.widgets.controls import LINKED, menu
-from cp4gen.app.widgets.notices import explain_whole_space, offer_even, warn_of_drift, warn_of_severe
+from cp4gen.app.widgets.notices import offer_even, warn_of_drift, warn_of_severe
 from cp4gen.app.widgets.tables import telling_labels
-from cp4gen.app.widgets.text import notice, progress_bar
+from cp4gen.app.widgets.text import notice, with_progress
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts
 from cp4gen.core.schema import Schema
@@ -80,7 +80,7 @@ def warn(job: Job) -> None:
     if not job.saved:
         warn_of_severe(study)
         if study.too_few:
-            explain_whole_space(study)
+            notice(study.too_few, "warning")
             return
     # A conditional calibration solves a program for each case.
     checked = job.predict(0, PREVIEWED if isinstance(predictor, ConditionalPredictor) else _CHECKED)
@@ -102,13 +102,11 @@ def choose_calibration(study: Study) -> tuple[Study, Predictor, str | None] | No
     title = menu("Calibration", options, "export_calibration", width="stretch") if options else None
     switch = st.container()
     upload.file_input("a saved calibration", "calibration", _load_calibration, [".json"], several=False)
-    if problem := visitor().refusals.pop("calibration", None):
-        notice(problem, "error")
+    notice(visitor().refusals.pop("calibration", None), "error")
     if title not in studies:
         return (study, loaded[1], loaded[0]) if loaded else None
-    chosen = studies[title].replace()
-    with progress_bar(f"Tuning on {len(study.tuning):,} cases…") as chosen.progress:
-        online = isinstance(chosen.for_new_cases, OnlinePredictor)
+    with with_progress(studies[title], f"Tuning on {len(study.tuning):,} cases…") as watched:
+        online = isinstance(watched.for_new_cases, OnlinePredictor)
     hint = "Dated cases get an online threshold, which follows the misses. A static one never moves."
     if online and not switch.toggle("Static threshold", key="static", help=hint, **LINKED):
         return studies[title], studies[title].for_new_cases, None

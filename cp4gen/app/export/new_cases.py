@@ -9,6 +9,7 @@ from cp4gen.app.shell import mapping, questions
 from cp4gen.app.shell.dataset import Dataset
 from cp4gen.app.shell.request import Attempt, Request, arguments, spelled
 from cp4gen.app.shell.visitor import remembered, visitor
+from cp4gen.app.widgets.text import remedied
 from cp4gen.core.errors import InputError, Message, as_message, naming
 from cp4gen.core.schema import Schema
 from cp4gen.io.datasets.forest import forest_forecasts
@@ -62,9 +63,7 @@ def show_problem(schema: Schema) -> None:
 def show_findings(study: Study, schema: Schema) -> None:
     found = latest(schema)
     for finding in study.diagnosis.severe(found.cases.data) if found.cases else ():
-        with questions.row(
-            f"{KINDS[finding.kind]} in {', '.join(finding.outputs)}. {finding.message}", "error"
-        ):
+        with remedied(f"{KINDS[finding.kind]} in {', '.join(finding.outputs)}. {finding.message}", "error"):
             if finding.code is not None:
                 questions.offer_code(finding.code, found.attempt.request, submit)
 

@@ -104,8 +104,7 @@ def show(found: Progress, before: OnlinePredictor) -> None:
     for note in found.notes:
         if note.startswith("Warning: "):
             notice(note.removeprefix("Warning: "), "warning")
-    if overdue := found.state.overdue():
-        notice(overdue, "warning")
+    notice(found.state.overdue(), "warning")
     if not found.code:
         return
     table = remembered(changes, before, found.state)

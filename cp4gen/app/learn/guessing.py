@@ -5,16 +5,16 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from cp4gen.app.widgets.controls import unseen
+from cp4gen.app.widgets.controls import setter
 from cp4gen.viz.lessons.lesson import Lesson, Scene
 
 # In place of a guess. It holds for all of a lesson's questions.
 SHOWN = "shown"
 
 
-def made(number: int) -> str:
-    """The lesson's latest guess, with its question."""
-    return unseen(f"l{number}_guess")
+def key_of(number: int) -> str:
+    """Of the control that holds the lesson's latest guess, with its question."""
+    return f"l{number}_guess"
 
 
 def guess_at(lesson: Lesson, values: Mapping[str, float | str], latest: str) -> str | None:
@@ -26,12 +26,8 @@ def guess_at(lesson: Lesson, values: Mapping[str, float | str], latest: str) -> 
 def ask(number: int, lesson: Lesson, values: Mapping[str, float | str]) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for option in lesson.guesses:
-            st.button(option, on_click=keep, args=(number, _written(lesson, values, option)))
-    st.button("Just show me", on_click=keep, args=(number, SHOWN), type="tertiary")
-
-
-def keep(number: int, latest: str) -> None:
-    st.session_state[f"l{number}_guess"] = latest
+            setter(option, {key_of(number): _written(lesson, values, option)})
+    setter("Just show me", {key_of(number): SHOWN}, "tertiary")
 
 
 def answer_html(scene: Scene, mine: str | None) -> str:

@@ -10,7 +10,7 @@ from cp4gen.app.shell.frame import page
 from cp4gen.app.shell.sidebar import PLAIN_SETTINGS
 from cp4gen.app.shell.visitor import visitor
 from cp4gen.app.widgets import component, downloads
-from cp4gen.app.widgets.controls import LINKED, preset
+from cp4gen.app.widgets.controls import LINKED, preset, setter
 from cp4gen.viz.lessons import LESSONS
 from cp4gen.viz.lessons.lesson import Lesson, Scene
 from cp4gen.viz.lessons.saved import lessons_page
@@ -71,21 +71,11 @@ def controls(number: int, lesson: Lesson) -> dict[str, float | str]:
 def onward(number: int, scene: Scene, answered: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if number + 1 in LESSONS:
-            st.button(
-                "Next lesson",
-                on_click=st.session_state.__setitem__,
-                args=("lesson", number + 1),
-                type="primary" if answered else "secondary",
-            )
+            setter("Next lesson", {"lesson": number + 1}, "primary" if answered else "secondary")
         if st.button("Open in the explorer", on_click=_adopt, args=(scene,), type="tertiary"):
             st.switch_page(page("explore"))
         if answered:
-            st.button(
-                "Hide the answer",
-                on_click=guessing.keep,
-                args=(number, ""),
-                type="tertiary",
-            )
+            setter("Hide the answer", {guessing.key_of(number): ""}, "tertiary")
 
 
 def _adopt(scene: Scene) -> None:

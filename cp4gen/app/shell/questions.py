@@ -1,13 +1,12 @@
 """What the reader asks or offers, as buttons. Each answer is the same request with more keywords."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Literal
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from cp4gen.app.shell import mapping
 from cp4gen.app.shell.request import Attempt, Request
+from cp4gen.app.widgets.controls import ButtonKind
 from cp4gen.app.widgets.tables import preview
 from cp4gen.app.widgets.text import as_label, aside, notice
 from cp4gen.core.errors import Message, as_message
@@ -30,13 +29,7 @@ def problem(attempt: Attempt, submit: Submit, discard: Callable[[], None], hint:
         aside(f"{'Choose above, correct' if asked else 'Correct'} it in the form, or discard it. {hint}")
 
 
-def choices(
-    said: Message,
-    request: Request,
-    submit: Submit,
-    key: str,
-    kind: Literal["primary", "secondary"] = "primary",
-) -> None:
+def choices(said: Message, request: Request, submit: Submit, key: str, kind: ButtonKind = "primary") -> None:
     for j, choice in enumerate(said.remedy.choices if said.remedy else ()):
         answered = request.with_keywords(**choice.keywords)
         st.button(as_label(choice.label), key=f"{key}-{j}", type=kind, on_click=submit, args=(answered,))
@@ -55,14 +48,6 @@ def notes(said: Sequence[str], request: Request | None, submit: Submit) -> None:
                     choices(note, request, submit, f"offer-{j}", "secondary")
             else:
                 aside(note if request else note.cause)
-
-
-@contextmanager
-def row(words: str, kind: Literal["warning", "error"]) -> Iterator[None]:
-    """A finding, with room for its remedy beside it."""
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        notice(words, kind)
-        yield
 
 
 def offer_code(code: float, request: Request, submit: Submit) -> None:

@@ -59,19 +59,16 @@ def sidebar() -> None:
     with heading:
         winner = tuning.winner(study, toggles, folded)
     with middle:
-        method = _own_method(winner)
-        k, fitter, alpha = _method_controls(study.members, winner, method)
-    study = study.replace(method=method, k=k, alpha=alpha, fitter=fitter, tuned_for=winner and winner.alpha)
-    study = study.replace(using=winner.using if winner else (), even_for=tuning.even_for(toggles, folded))
+        chosen = _method_controls(study.members, winner)
+    study = study.following((winner or study.recipe).replace(**chosen))
+    study = study.replace(even_for=tuning.even_for(toggles, folded))
     with switches:
         tuning.offer_again(study)
     with folded:
         me.study = study = study.replace(nugget=_nugget(study))
         aside(split_in_words(study))
     with heading:
-        for problem in filter(
-            None, [me.refusals.pop("link", None), me.refusals.pop("work", None), *problems]
-        ):
+        for problem in me.refusals.pop("link", None), me.refusals.pop("work", None), *problems:
             notice(problem, "warning")
 
 
@@ -107,7 +104,7 @@ def names_a_method(study: Study) -> bool:
     return any(getattr(study.recipe, name) != getattr(usual, name) for name in settings)
 
 
-def _own_method(winner: tuning.Winner | None) -> str:
+def _own_method(winner: Recipe | None) -> str:
     """There is a menu only if `cp4gen --with` has added to it. Its fitters go with the other fitters."""
     own = [name for name, spec in METHODS.items() if spec.is_own]
     if not own:
@@ -116,7 +113,8 @@ def _own_method(winner: tuning.Winner | None) -> str:
     return title if title in own and winner is None else str(USUAL.method)
 
 
-def _method_controls(members: int, winner: tuning.Winner | None, method: str) -> tuple[int, str, float]:
+def _method_controls(members: int, winner: Recipe | None) -> dict[str, Any]:
+    method = _own_method(winner)
     most = max(members, _USUAL_K)  # the slider needs a range, and must hold its default
     if members < most:
         st.session_state.setdefault("k", members)
@@ -155,7 +153,7 @@ def _method_controls(members: int, winner: tuning.Winner | None, method: str) ->
         help="K-means puts each member in one cluster. EM shares members between clusters.",
         **LINKED,
     )
-    return min(k, members), fitter, round(alpha, 4)
+    return {"method": method, "k": min(k, members), "fitter": fitter, "alpha": round(alpha, 4)}
 
 
 def split_options(usual: Study) -> dict[str, list[str]]:

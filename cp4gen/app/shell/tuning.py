@@ -1,38 +1,27 @@
 """The Tuned and Even switches. A tuned method stays fixed as alpha moves, until the user tunes again."""
 
-from typing import NamedTuple
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from cp4gen.app.shell.visitor import visitor
 from cp4gen.app.widgets.controls import LINKED
-from cp4gen.app.widgets.text import notice, progress_bar
+from cp4gen.app.widgets.text import notice, with_progress
 from cp4gen.core.errors import InputError
 from cp4gen.study.facade import Recipe, Study
 
 
-class Winner(NamedTuple):
-    """The alpha that the method is tuned for, the columns that it may use, and the K that won."""
-
-    alpha: float
-    using: tuple[str, ...]
-    k: int
-
-
-def winner(study: Study, beside: DeltaGenerator, folded: DeltaGenerator) -> Winner | None:
-    """Draw the switch, and tune if it is on. A new winner moves K to its own, but a link's K stays."""
+def winner(study: Study, beside: DeltaGenerator, folded: DeltaGenerator) -> Recipe | None:
+    """Draw the switch. If it is on, the recipe at the K that won: a new one moves K, but not a link's."""
     hint = "Learn shapes and bias from the tuning cases, and borrow their members. The guarantee stays."
     me, found = visitor(), None
     if alpha := _switch("Tuned", hint, beside, folded):
-        using = _columns(study, folded)
-        tuned = study.replace(k=None, tuned_for=alpha, using=using)
+        tuned = study.replace(k=None, tuned_for=alpha, using=_columns(study, folded))
         try:
-            with progress_bar(f"Tuning on {len(study.tuning):,} cases…") as tuned.progress:
-                found = Winner(alpha, using, tuned.k)
+            with with_progress(tuned, f"Tuning on {len(study.tuning):,} cases…") as watched:
+                found = tuned.recipe.replace(k=watched.k)
         except InputError as error:
             notice(f"{error} Plain CP4Gen is shown.", "warning")
-    tuned_on = (study.split_key, found) if found else ()
+    tuned_on = (study.split_key, alpha, found.using, found.k) if found else ()
     if me.tuned_on not in (None, tuned_on):
         # Set even when it stays, since the slider's default changes and a link omits only that.
         st.session_state["k"] = found.k if found else st.session_state["k"]

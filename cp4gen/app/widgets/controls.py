@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,6 +12,7 @@ from cp4gen.app.widgets.text import aside
 from cp4gen.study.facade import Study
 
 _View = TypeVar("_View")
+ButtonKind = Literal["primary", "secondary", "tertiary"]
 
 # A widget with these keeps its value in the link and across pages. Its key names the parameter.
 LINKED: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
@@ -21,6 +22,17 @@ def preset(**values: Any) -> None:
     """Set controls that may not be on screen yet. Streamlit alone would leave those out of the link."""
     st.session_state.update(values)
     visitor().presets |= values.keys()
+
+
+def setter(label: str, values: dict[str, Any], kind: ButtonKind = "secondary") -> bool:
+    """A button that sets controls, by their keys."""
+    return st.button(label, on_click=st.session_state.update, args=(values,), type=kind)
+
+
+def mirror(key: str, shown: object, changed: Callable[[Any], None]) -> dict[str, Any]:
+    """Keywords for a control that shows a value held elsewhere, and hands each new one to `changed`."""
+    st.session_state[key] = shown
+    return {"key": key, "on_change": lambda: changed(st.session_state[key]), "label_visibility": "collapsed"}
 
 
 def keep_within(key: str, low: int, high: int) -> None:

@@ -2,18 +2,13 @@
 
 import streamlit as st
 
-from cp4gen.app.widgets.controls import preset
-from cp4gen.app.widgets.text import aside, notice
+from cp4gen.app.widgets.controls import preset, setter
+from cp4gen.app.widgets.text import aside, notice, remedied
 from cp4gen.core.app_folder import APP_FOLDER
 from cp4gen.study.facade import Study, empty_sets
 from cp4gen.viz.figures import cautions
 
 THROUGH_TIME = "Through time"
-
-
-def explain_whole_space(study: Study) -> None:
-    if study.too_few:
-        notice(study.too_few, "warning")
 
 
 def warn_of_empty(study: Study) -> None:
@@ -23,21 +18,14 @@ def warn_of_empty(study: Study) -> None:
     reason = "One threshold for all leaves wide ensembles too little."
     if even_for := study.recipe.even_for:
         reason = f"The coverage was evened for α = {even_for:g}."
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        notice(
-            f"{words} {'A lower α makes every set larger.' if even_for == study.alpha else reason}", "warning"
-        )
+    with remedied(f"{words} {'A lower α makes every set larger.' if even_for == study.alpha else reason}"):
         offer_even(study)
 
 
 def offer_even(study: Study) -> None:
     offer = f"Even it for α = {study.alpha:g}" if study.recipe.even_for else "Even the coverage"
-    if study.recipe.even_for != study.alpha and st.button(offer, on_click=even_now, kwargs={"even": True}):
+    if study.recipe.even_for != study.alpha and setter(offer, {"even": True, "even_for": study.alpha}):
         st.rerun()
-
-
-def even_now(**switches: bool) -> None:
-    st.session_state.update(switches, even_for=st.session_state["alpha"])
 
 
 def warn_of_severe(study: Study) -> None:
@@ -51,8 +39,7 @@ def warn_of_drift(study: Study) -> None:
     if study.splitting.is_random:
         aside(f"{words} Diagnose can back-test them.")
     else:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            notice(words, "warning")
+        with remedied(words):
             offer_backtest(study)
 
 

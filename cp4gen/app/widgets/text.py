@@ -2,11 +2,12 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cp4gen.core.errors import as_message
 from cp4gen.study.facade import Study
@@ -52,11 +53,12 @@ def size_word(study: Study) -> str:
 
 
 @contextmanager
-def progress_bar(words: str) -> Iterator[Callable[[float], object]]:
-    """Nothing shows unless the function is called, with the share of the work that is done."""
-    bar = st.empty()
+def with_progress(study: Study, words: str) -> Iterator[Study]:
+    """A copy of the study, whose long work shows a bar."""
+    bar, watched = st.empty(), study.replace()
+    watched.progress = lambda done: bar.progress(done, words)
     try:
-        yield lambda done: bar.progress(done, words)
+        yield watched
     finally:
         bar.empty()
 
@@ -74,9 +76,17 @@ def menu_label(title: str) -> str:
 
 
 def notice(message: object, kind: Literal["info", "warning", "error"] = "info") -> None:
-    """An alert whose text is shown as it is."""
-    role = "status" if kind == "info" else "alert"
-    st.html(f'<div class="cp-notice cp-{kind}" role="{role}">{html.escape(worded(message))}</div>')
+    """An alert whose text is shown as it is, if there is any."""
+    if message:
+        role = "status" if kind == "info" else "alert"
+        st.html(f'<div class="cp-notice cp-{kind}" role="{role}">{html.escape(worded(message))}</div>')
+
+
+def remedied(words: str, kind: Literal["warning", "error"] = "warning") -> DeltaGenerator:
+    """An alert. Returns the room beside it, for its remedy."""
+    with (row := st.container(horizontal=True, vertical_alignment="center", wrap=False)):
+        notice(words, kind)
+    return row
 
 
 def lead(sentence: str, note: str = "") -> None:

@@ -141,7 +141,7 @@ def test_a_second_table_goes_through_the_same_forest(open_app, words):
 
 def test_the_report_is_of_this_calibration_and_these_cases():
     predictor, demo = calibrated(text(TABLE)), cp4gen.Study(cp4gen.generate("modes-2d", cases=100))
-    cases = _read(Request({"path": ("new.csv", text(TABLE).encode())}), predictor.schema, None).cases
+    cases = _read(Request({"path": ("new.csv", text(TABLE).encode())}), predictor.schema, None).dataset
     page = report(Job(demo, predictor, "cal.json", cases, cases.data.labels), demo, "Modes (2-d)", "").split(
         "</head>"
     )[-1]

@@ -7,7 +7,6 @@ from cp4gen.app.shell import links, mapping, questions, upload
 from cp4gen.app.shell.request import Files, Request
 from cp4gen.app.shell.visitor import visitor
 from cp4gen.app.widgets.text import aside, lead
-from cp4gen.core.errors import as_message
 from cp4gen.io.layouts import name_of
 
 ENSEMBLES, TABLE = "Ensembles", "Inputs and targets"
@@ -58,12 +57,11 @@ def show() -> None:
 
 def problem() -> None:
     """Why the last file or correction failed, with the file's first rows to help put it right."""
-    attempt = upload.latest()
-    if attempt is None or not attempt.problem:
+    if (attempt := visitor().failed) is None:
         return
     st.html("<style>.st-key-upload-problem { display: none }</style>")  # the sidebar need not repeat it
-    said = as_message(attempt.problem)
-    plain = said.remedy and said.remedy.keywords == ("members",) and not said.remedy.choices
+    remedy = attempt.problem.remedy
+    plain = remedy and remedy.keywords == ("members",) and not remedy.choices
     hint = f"A plain table is read by choosing {TABLE}. " if plain else ""
     hint += "" if visitor().upload_lost else "The data below stays in use."
     questions.problem(attempt, upload.submit, upload.discard, hint)

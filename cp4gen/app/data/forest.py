@@ -19,7 +19,7 @@ from cp4gen.io.layouts import Layout, read_table
 def show(attempt: Attempt) -> None:
     request, file = attempt.request, attempt.request.files["path"]
     table: pd.DataFrame | None = None
-    form = mapping.Form(Layout(**request.spelling), request.version)
+    form = mapping.Form(Layout(**request.spelling), request.key)
     with st.form("forest", border=False):
         st.markdown("**Make ensembles with a forest**")
         try:

@@ -105,8 +105,7 @@ def notes(study: Study) -> None:
 def _own_request() -> Request | None:
     """The request behind the data in use, if that is the visitor's own and can be read again."""
     attempt = upload.latest()
-    in_use = attempt and not attempt.problem and visitor().dataset is visitor().uploaded
-    return attempt.request if attempt and in_use else None
+    return attempt.request if attempt and attempt.dataset is visitor().dataset else None
 
 
 def split(study: Study) -> None:

@@ -1,21 +1,20 @@
 """The Export page's downloads. Each is made when it is asked for, on a thread that has no session."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
-from cp4gen.app.export import decisions
 from cp4gen.app.export.job import Job
 from cp4gen.app.export.report import report
 from cp4gen.app.export.script import script
 from cp4gen.app.shell.visitor import visitor
-from cp4gen.app.widgets.downloads import button, calibration_button
+from cp4gen.app.widgets.downloads import button
+from cp4gen.core.outputs import places_in
+from cp4gen.io.export.geojson import sets_geojson
 from cp4gen.io.export.spreadsheet import csv_text
 from cp4gen.io.export.tables import scale_name
 from cp4gen.io.export.writing import sets_text
-from cp4gen.study.facade import Predictor, Study
-
-
-def save_button(predictor: Predictor) -> None:
-    calibration_button("Save the calibration", "calibration.json", predictor, primary=True)
+from cp4gen.study.facade import Study, totals_table
 
 
 def sets_buttons(job: Job) -> None:
@@ -36,13 +35,15 @@ def sets_buttons(job: Job) -> None:
         "A row for each case, with each output's lowest and highest value.",
         "case",
     )
-    decisions.show(job.predict(0, 1).data.outputs, job.predict)
+    if len(names := job.predict(0, 1).data.outputs) > 1:
+        with st.popover("Totals and outlines", width="stretch"):
+            _totals_and_outlines(job, names)
 
 
 def study_buttons(job: Job) -> None:
     """A saved calibration has no study to sweep, and PCP is measured beside the sidebar's method."""
     study = job.study if job.study.recipe.has_k else visitor().study
-    title, code = visitor().dataset.title, python(job)
+    title, code = visitor().dataset.title, script(job)
     with st.container(horizontal=True, gap="xsmall"):
         hint = "One file with the figures, tables and settings. It works offline."
         button("Report, HTML", "report.html", lambda: report(job, study, title, code), hint)
@@ -55,11 +56,25 @@ def study_buttons(job: Job) -> None:
             button("Recipe", "recipe.json", job.study.recipe.to_json, hint)
 
 
-def python(job: Job) -> str:
-    recipe, asked = job.study.recipe.replace(reading={}), ["state.any_members()"] * visitor().any_members
-    return script(visitor().dataset.code, recipe, job.cases.code, job.saved, [*asked, *job.updates])
-
-
 def _sweep(study: Study) -> str:
     scale = scale_name(study.transforms)
     return csv_text(study.sweep().assign(alpha=study.alpha, fitter=study.recipe.fitter, scale=scale))
+
+
+def _totals_and_outlines(job: Job, names: Sequence[str]) -> None:
+    every, name = range(len(names)), names.__getitem__
+    if summed := st.multiselect("Sum of", every, list(every), format_func=name, key=f"summed-{len(names)}"):
+        button(
+            "Range of the total, CSV",
+            "totals.csv",
+            lambda: csv_text(totals_table(job.predict(), summed)),
+            "Each case's guaranteed range. Ranges of any totals hold together, as often as the sets do.",
+        )
+    pair = list(next(iter(places_in(names)), (0, 1)))
+    if len(names) > 2:
+        pair = st.multiselect(
+            "Outlines on", every, pair, format_func=name, max_selections=2, key=f"outlined-{len(names)}"
+        )
+    if len(pair) == 2:
+        hint = "Each case's set as polygons, for a map or a GIS."
+        button("Outlines, GeoJSON", "sets.geojson", lambda: sets_geojson(job.predict(), pair), hint)

@@ -8,12 +8,11 @@ import streamlit as st
 from cp4gen.app.export import new_cases, weekly
 from cp4gen.app.shell import upload
 from cp4gen.app.shell.dataset import Dataset
-from cp4gen.app.shell.request import File
+from cp4gen.app.shell.request import Attempt, File
 from cp4gen.app.shell.sidebar import USUAL, names_a_method
-from cp4gen.app.shell.visitor import remembered, visitor
+from cp4gen.app.shell.visitor import visitor
 from cp4gen.app.widgets.controls import LINKED, menu
 from cp4gen.app.widgets.notices import offer_even, warn_of_drift, warn_of_severe
-from cp4gen.app.widgets.tables import telling_labels
 from cp4gen.app.widgets.text import notice, with_progress
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts
@@ -58,12 +57,6 @@ class Job:
     @property
     def is_own_file(self) -> bool:
         return self.cases.code.startswith("cp4gen.")
-
-
-def job_of(
-    study: Study, predictor: Predictor, saved: str | None, cases: Dataset, updates: tuple[str, ...]
-) -> Job:
-    return Job(study, predictor, saved, cases, remembered(telling_labels, cases.data), updates)
 
 
 def warn(job: Job) -> None:
@@ -141,8 +134,8 @@ def _as_asked(study: Study, *, picked: bool) -> Study:
     return study.replace(by_eye=by_eye, weights=weights)
 
 
-def choose_cases(study: Study, predictor: Predictor, *, saved: bool) -> Dataset | None:
-    """None while a file is awaited, or has a problem."""
+def choose_cases(study: Study, predictor: Predictor, *, saved: bool) -> Dataset | Attempt | None:
+    """The visitor's file of new cases comes as the attempt to read it. None while one is awaited."""
     me, data, offered = visitor(), study.data, list[Dataset]()
     schema = predictor.schema
     if len(study.new):
@@ -167,13 +160,7 @@ def choose_cases(study: Study, predictor: Predictor, *, saved: bool) -> Dataset 
         st.session_state["export_cases"] = options[0]
     title = st.selectbox("Apply it to", options, key="export_cases", **LINKED)
     upload.file_input("a file of new cases", "cases", weekly.give_cases)
-    return new_cases.latest(schema).cases if title in own else titles.get(title)
-
-
-def is_own_file() -> bool:
-    """Whether the menu is on the visitor's file of new cases."""
-    request = visitor().new_cases
-    return request is not None and st.session_state.get("export_cases") == new_cases.title_of(request)
+    return new_cases.latest(schema) if title in own else titles.get(title)
 
 
 def _fits(schema: Schema, data: Forecasts) -> bool:

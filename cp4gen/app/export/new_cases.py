@@ -1,7 +1,6 @@
 """The Export page's file of new cases, with the Data page's questions, notes, checks and corrections."""
 
 import json
-from typing import NamedTuple
 
 import streamlit as st
 
@@ -14,15 +13,8 @@ from cp4gen.core.errors import InputError, Message, as_message, naming
 from cp4gen.core.schema import Schema
 from cp4gen.io.datasets.forest import forest_forecasts
 from cp4gen.io.layouts import Layout, read_new_cases, read_table
-from cp4gen.study.facade import Study
+from cp4gen.study.facade import Finding
 from cp4gen.viz.figures.cautions import KINDS
-
-
-class NewCases(NamedTuple):
-    """`cases` is None where the attempt has a problem."""
-
-    attempt: Attempt
-    cases: Dataset | None = None
 
 
 def title_of(request: Request) -> str:
@@ -35,15 +27,15 @@ def submit(request: Request) -> None:
     st.session_state["export_cases"] = title_of(request)
 
 
-def latest(schema: Schema) -> NewCases:
+def latest(schema: Schema) -> Attempt | None:
     me = visitor()
-    assert me.new_cases
-    if (found := read(me.new_cases, schema)).cases:
+    found = me.new_cases and read(me.new_cases, schema)
+    if found and found.dataset:
         me.good_cases = me.new_cases
     return found
 
 
-def read(request: Request, schema: Schema) -> NewCases:
+def read(request: Request, schema: Schema) -> Attempt:
     source = succeeded.request if (succeeded := visitor().succeeded) else None
     settings = {name: value for name, value in schema.told.get("forest", {}).items() if name != "fingerprint"}
     same_forest = source and source.forest and json.loads(json.dumps(source.forest)) == settings
@@ -56,26 +48,18 @@ def offer_any_members(problem: Message) -> None:
         st.button("Give sets without a guarantee", on_click=setattr, args=(visitor(), "any_members", True))
 
 
-def show_problem(schema: Schema) -> None:
-    questions.problem(latest(schema).attempt, submit, _discard)
+def show_problem(attempt: Attempt) -> None:
+    questions.problem(attempt, submit, _discard)
 
 
-def show_findings(study: Study, schema: Schema) -> None:
-    found = latest(schema)
-    for finding in study.diagnosis.severe(found.cases.data) if found.cases else ():
+def show_findings(findings: list[Finding], request: Request) -> None:
+    for finding in findings:
         with remedied(f"{KINDS[finding.kind]} in {', '.join(finding.outputs)}. {finding.message}", "error"):
             if finding.code is not None:
-                questions.offer_code(finding.code, found.attempt.request, submit)
+                questions.offer_code(finding.code, request, submit)
 
 
-def show_notes(schema: Schema) -> None:
-    found = latest(schema)
-    if found.cases:
-        questions.notes(found.cases.data.notes, found.attempt.request, submit)
-
-
-def show_form(schema: Schema) -> None:
-    attempt = latest(schema).attempt
+def show_form(attempt: Attempt, schema: Schema) -> None:
     if not schema.told.get("forest"):
         with st.expander("How the file is read", expanded=bool(attempt.problem)):
             mapping.show(attempt, submit, heading=False)
@@ -87,7 +71,7 @@ def _discard() -> None:
     st.session_state["export_cases"] = title_of(me.new_cases) if me.new_cases else None
 
 
-def _read(request: Request, schema: Schema, forest: Request | None) -> NewCases:
+def _read(request: Request, schema: Schema, forest: Request | None) -> Attempt:
     files = request.files["path"]
     try:
         if forest is None or forest.forest is None:
@@ -105,5 +89,5 @@ def _read(request: Request, schema: Schema, forest: Request | None) -> NewCases:
             new_table = f"cp4gen.read_table({spelled(files)}{arguments(spelling)})"
             code = f"cp4gen.forest_forecasts(table{arguments(forest.forest)}, new={new_table})"
     except InputError as error:
-        return NewCases(Attempt(request, problem=as_message(error)))
-    return NewCases(Attempt(request, layout), Dataset(title_of(request), data, code))
+        return Attempt(request, problem=as_message(error))
+    return Attempt(request, Dataset(title_of(request), data, code), layout)

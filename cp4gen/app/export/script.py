@@ -1,24 +1,22 @@
 """Python that repeats what the dashboard shows."""
 
-from collections.abc import Sequence
-
+from cp4gen.app.export.job import Job
+from cp4gen.app.shell.visitor import visitor
 from cp4gen.core.fitters import FITTERS
 from cp4gen.study.facade import METHODS, Recipe
 
 
-def script(
-    data: str, recipe: Recipe, cases: str, saved: str | None = None, updates: Sequence[str] = ()
-) -> str:
-    """`data` is code that makes `data`, and `cases` an expression. `saved` names a calibration to apply."""
+def script(job: Job) -> str:
+    saved, cases = job.saved, job.cases.code
     lines = ["import cp4gen", ""]
     if saved is None or not cases.startswith("cp4gen.read("):
-        code = _recipe_code(recipe)
+        code = _recipe_code(job.study.recipe.replace(reading={}))
         lines = ["import runpy", "", *lines] if "runpy.run_path" in code else lines
-        lines += [data, f"study = cp4gen.Study(data, {code})"]
+        lines += [visitor().dataset.code, f"study = cp4gen.Study(data, {code})"]
     if saved is None:
         lines += ["print(study.method.name, study.measure())", "print(study.sweep().to_string(index=False))"]
     predictor = "study.for_new_cases" if saved is None else f"cp4gen.load({saved!r})"
-    if updates:
+    if updates := [*["state.any_members()"] * visitor().any_members, *job.updates]:
         lines += [f"state = {each}" for each in (predictor, *updates)]
         predictor = "state"
     return "\n".join([*lines, f"cp4gen.write_sets('bounds.csv', {predictor}, {cases}, rows='case')", ""])

@@ -33,7 +33,7 @@ def carried_out(state: OnlinePredictor) -> Progress:
     me, found = visitor(), Progress(state)
     for step in me.updates.earlier:
         found = _tried(found, step, "earlier")
-    cases = me.new_cases if me.new_cases and new_cases.latest(state.schema).cases else None
+    cases = me.new_cases if (read := new_cases.latest(state.schema)) and read.dataset else None
     step, before = Step(cases, None, me.updates.far_dates), found._replace(notes=())
     if (found := _tried(before, step, "cases")).refuses_cases:
         step, before = Step(), found
@@ -52,10 +52,10 @@ def _tried(found: Progress, step: Step, part: Literal["cases", "outcomes", "earl
     try:
         if step.cases:
             read = new_cases.read(step.cases, found.state.schema)
-            if read.cases is None:
-                raise InputError(read.attempt.problem)
-            cases = read.cases.data
-            code.append(f"state.update({read.cases.code}{', far_dates=True' * step.far_dates})")
+            if read.dataset is None:
+                raise InputError(read.problem)
+            cases = read.dataset.data
+            code.append(f"state.update({read.dataset.code}{', far_dates=True' * step.far_dates})")
         if step.outcomes:
             given = f"{spelled(step.outcomes.files['path'])}, state{arguments(step.outcomes.keywords)}"
             code.append(f"state.update(cp4gen.read_outcomes({given}))")

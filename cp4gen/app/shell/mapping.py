@@ -9,11 +9,10 @@ from typing import Any
 import streamlit as st
 
 from cp4gen.app.shell.request import Attempt, FileKey, Request
-from cp4gen.app.shell.visitor import visitor
+from cp4gen.app.shell.visitor import remembered, visitor
 from cp4gen.core.axes import described, readings
 from cp4gen.core.errors import InputError
 from cp4gen.io.layouts import LAYOUTS, Contents, Layout, as_text, contents, from_text
-from cp4gen.study.store import cached_call
 
 _GUESS, NONE = "guess", "(none)"
 _CHOICES: dict[str, dict[Any, str]] = {
@@ -30,8 +29,7 @@ def contents_of(request: Request, role: str) -> Contents | None:
     keywords = request.spelling | {"layout": request.keywords.get("layout")}
     if role != "path":
         keywords |= {"layout": "wide", "sheet": None}
-
-    return cached_call(visitor().store, _contents, FileKey(request.files[role]), keywords)
+    return remembered(_contents, FileKey(request.files[role]), keywords)
 
 
 def _contents(file: FileKey, keywords: dict[str, Any]) -> Contents | None:
@@ -45,7 +43,7 @@ def show(attempt: Attempt, submit: Callable[[Request], None], *, heading: bool =
     request = attempt.request
     layout = attempt.layout if attempt.layout and not request.forest else Layout.of(request.keywords)
     found = contents_of(request, "path")
-    form = Form(layout, request.version)
+    form = Form(layout, request.key)
     with st.form("mapping", border=False):
         if heading:
             st.markdown("**What is where**")

@@ -16,7 +16,7 @@ Submit = Callable[[Request], None]
 
 def problem(attempt: Attempt, submit: Submit, discard: Callable[[], None], hint: str = "") -> None:
     """Why a file or a correction failed, with its choices, and its first rows to choose by."""
-    said = as_message(attempt.problem)
+    said = attempt.problem
     asked = bool(said.remedy and said.remedy.choices)
     notice(said.cause if asked else said, "warning" if asked else "error")
     if asked:

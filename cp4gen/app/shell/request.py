@@ -2,10 +2,10 @@
 
 import dataclasses
 import uuid
-from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from cp4gen.app.shell.dataset import Dataset
+from cp4gen.core.errors import Message
 from cp4gen.io.datasets.forest import examples_of, forest_forecasts
 from cp4gen.io.layouts import Layout, name_of, read_table, read_with_layout
 
@@ -22,17 +22,12 @@ class Request:
     files: dict[str, Files]
     keywords: dict[str, Any] = dataclasses.field(default_factory=dict)
     forest: dict[str, Any] | None = None
-    # A form's fields start afresh for each request.
-    version: str = dataclasses.field(default_factory=lambda: uuid.uuid4().hex, init=False)
+    # A form's fields start afresh for each request, and so do cached results.
+    key: str = dataclasses.field(default_factory=lambda: uuid.uuid4().hex, init=False)
 
     @property
     def name(self) -> str:
         return name_of(self.files["path"])
-
-    @property
-    def key(self) -> Hashable:
-        """As an argument of a result that is kept."""
-        return self.version
 
     @property
     def spelling(self) -> dict[str, Any]:
@@ -51,7 +46,7 @@ class Request:
         keywords = {name: value for name, value in (self.keywords | changes).items() if value is not None}
         return dataclasses.replace(self, keywords=keywords)
 
-    def load(self) -> tuple[Dataset, Layout]:
+    def load(self) -> "Attempt":
         name, origin, path = self.name, hash(self.files["path"]), spelled(self.files["path"])
         if self.forest is not None:
             table = read_table(self.files["path"], **self.spelling)
@@ -60,22 +55,24 @@ class Request:
                 f"data = cp4gen.forest_forecasts(table{arguments(self.forest)})"
             )
             examples = examples_of(table, self.forest["targets"], self.forest["inputs"]).known()
-            return Dataset(
-                name, forest_forecasts(table, **self.forest), code, None, examples, origin
-            ), Layout()
+            data = forest_forecasts(table, **self.forest)
+            return Attempt(self, Dataset(name, data, code, table=examples, origin=origin), Layout())
         given: dict[str, Any] = self.files | self.keywords
-        reading = read_with_layout(**given)
+        read = read_with_layout(**given)
         others = "".join(f", {role}={spelled(files)}" for role, files in self.files.items() if role != "path")
         code = f"data = cp4gen.read({path}{others}{arguments(self.keywords)})"
-        return Dataset(name, reading.data, code, origin=origin, reading=self.keywords), reading.layout
+        return Attempt(
+            self, Dataset(name, read.data, code, origin=origin, reading=self.keywords), read.layout
+        )
 
 
 class Attempt(NamedTuple):
-    """A request with the layout that was found, or with the problem that stopped it."""
+    """A request with the data and layout that were found, or with the problem that stopped it."""
 
     request: Request
+    dataset: Dataset | None = None
     layout: Layout | None = None
-    problem: str = ""
+    problem: Message = Message("")
 
 
 class FileKey(NamedTuple):

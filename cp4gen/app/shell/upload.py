@@ -22,17 +22,16 @@ def submit(request: Request) -> None:
     """Call it from a widget's callback."""
     try:
         with st.spinner("Reading…"):
-            dataset, layout = request.load()
+            attempt = request.load()
     except InputError as error:
         visitor().failed = Attempt(request, problem=as_message(error))
     else:
-        visitor().uploaded, visitor().succeeded = dataset, Attempt(request, layout)
+        visitor().uploaded, visitor().succeeded = attempt.dataset, attempt
         discard()
         st.session_state["data"] = UPLOADED
 
 
 def discard() -> None:
-    """Forget the request that failed."""
     visitor().failed = None
 
 
@@ -67,13 +66,11 @@ def file_input(
 
 
 def uploader() -> None:
-    """The sidebar's."""
     file_input("your own file", "sidebar", start_from)
-    if (attempt := latest()) and attempt.problem:
+    if failed := visitor().failed:
         with st.container(key="upload-problem"):
-            said = as_message(attempt.problem)
-            asked = bool(said.remedy and said.remedy.choices)
-            notice(said.cause, "warning" if asked else "error")
+            asked = failed.problem.remedy and failed.problem.remedy.choices
+            notice(failed.problem.cause, "warning" if asked else "error")
             with st.container(horizontal=True, vertical_alignment="center"):
                 link("data", "Answer on the Data page" if asked else "Correct it on the Data page")
                 st.button("Dismiss", on_click=discard, type="tertiary")

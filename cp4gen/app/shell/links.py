@@ -42,21 +42,19 @@ def forget() -> None:
 
 def _convert() -> None:
     """Controls read the link that their run began with, so an old one is rewritten and run again."""
-    given = st.query_params.to_dict()
-    if st.query_params.pop("upload", None):  # it stood for an upload that was lost
-        st.query_params["data"] = given.get("data", UPLOADED)
-        st.rerun()
+    link, given = st.query_params, st.query_params.to_dict()
+    if link.pop("upload", None):  # it stood for an upload that was lost
+        link["data"] = given.get("data", UPLOADED)
     # Links used to open on a generator, and on case 1.
-    if "data" not in given and given.keys() & _DIALS:
-        st.query_params["data"] = "Modes (2-d)"
-        st.rerun()
+    if "data" not in link and given.keys() & _DIALS:
+        link["data"] = "Modes (2-d)"
     if given.get("data") == DEFAULT and "case" not in given:
-        st.query_params["case"] = "1"
-        st.rerun()
-    if old := [pair for pair in given.items() if pair[0] in _RENAMED or pair in _RELABELLED]:
-        for key, text in old:
-            del st.query_params[key]
-            st.query_params[_RENAMED.get(key, key)] = _RELABELLED.get((key, text), text)
+        link["case"] = "1"
+    for key, text in given.items():
+        if key in _RENAMED or (key, text) in _RELABELLED:
+            del link[key]
+            link[_RENAMED.get(key, key)] = _RELABELLED.get((key, text), text)
+    if link.to_dict() != given:
         st.rerun()
 
 
@@ -77,7 +75,10 @@ def complain() -> None:
     """After the sidebar. Always one element, so that what follows keeps its place."""
     _check()
     with st.container(key="complaints"):
-        _complain()
+        if complaints := visitor().complaints:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                notice("\n".join(complaints), "warning")
+                st.button("Dismiss", on_click=complaints.clear)
 
 
 def complain_of_page() -> None:
@@ -94,13 +95,6 @@ def _link_presets(_: object) -> None:
     """Streamlit writes a value into the link only once the browser has answered for its control."""
     keys, visitor().presets = visitor().presets, set()
     st.session_state.update({key: st.session_state[key] for key in keys if key in st.session_state})
-
-
-def _complain() -> None:
-    if complaints := visitor().complaints:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            notice("\n".join(complaints), "warning")
-            st.button("Dismiss", on_click=complaints.clear)
 
 
 def _means(texts: list[str], value: object) -> bool:

@@ -44,7 +44,7 @@ def sidebar() -> None:
         study = Study(dataset.data, USUAL.replace(reading=dataset.reading), me.store)
         with folded:
             splitting = _splitting(study, problems)
-            space = units.settings(units.choose(dataset), dataset.data.outputs)
+            space = units.choose(dataset)
             hint = "Measure each output in its spread on the tuning cases, for every method alike."
             study = study.replace(scale=st.toggle("Scale the outputs", USUAL.scale, "scale", hint, **LINKED))
     # Settings that the data refuses are left out, and the others still hold.

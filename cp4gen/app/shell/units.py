@@ -1,6 +1,5 @@
 """Each data source's transforms and limits: in the visitor's state, in the link, and behind Log scale."""
 
-import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -15,40 +14,39 @@ from cp4gen.core.errors import InputError
 _PARSERS: dict[str, Callable[[str], Any]] = {"transform": str, "lower": float, "upper": float}
 
 
-def choose(dataset: Dataset) -> Units:
+def choose(dataset: Dataset) -> dict[str, Any]:
     """Draw the Log scale switch. Settings belong to one source, so other data starts without them."""
     me, names = visitor(), dataset.data.outputs
+    units = me.units.get(dataset.origin, {parameter: {} for parameter in _PARSERS})
     if me.origin is None:  # a fresh link
-        me.units[dataset.origin] = _linked()
+        units = {parameter: _linked(parameter) for parameter in _PARSERS}
     elif me.origin != dataset.origin and me.dataset.generator is None:
-        st.session_state["log"] = _is_logs(me.units.get(dataset.origin, Units()), names)
-    me.origin, me.dataset = dataset.origin, dataset
+        st.session_state["log"] = _is_logs(units, names)
+    me.origin, me.dataset, me.units[dataset.origin] = dataset.origin, dataset, units
     hint = "Work on log(1 + value): for counts and amounts. The Data page sets each output, and its limits."
     logs = st.toggle("Log scale", key="log", help=hint, **LINKED)
-    units = me.units.setdefault(dataset.origin, Units())
     if logs or _is_logs(units, names):
-        units = dataclasses.replace(units, transform=dict.fromkeys(names, "log1p") if logs else {})
-    me.units[dataset.origin] = units
-    for parameter, values in vars(units).items():
+        units["transform"] = dict.fromkeys(names, "log1p") if logs else {}
+    for parameter, values in units.items():
         pairs = [] if logs and parameter == "transform" else [f"{name}:{v}" for name, v in values.items()]
         if pairs != st.query_params.get_all(parameter):
             st.query_params[parameter] = pairs
-    return units
+    return _settings(units, names)
 
 
-def settings(units: Units, outputs: tuple[str, ...]) -> dict[str, Any]:
+def _settings(units: Units, outputs: tuple[str, ...]) -> dict[str, Any]:
     """For a recipe. Only values of 0 or more are transformed, so such outputs' limit is 0 by default."""
-    given = vars(units) | {"lower": dict.fromkeys(units.transform, 0.0) | units.lower}
+    given = units | {"lower": dict.fromkeys(units["transform"], 0.0) | units["lower"]}
     return {name: {key: v for key, v in values.items() if key in outputs} for name, values in given.items()}
 
 
 def change(setting: str, values: dict[str, Any]) -> None:
     """A callback that sets some outputs, or with None clears them. It refuses what the data rules out."""
     me = visitor()
-    merged = {name: v for name, v in (vars(me.units[me.origin])[setting] | values).items() if v is not None}
-    units = dataclasses.replace(me.units[me.origin], **{setting: merged})
+    merged = {name: v for name, v in (me.units[me.origin][setting] | values).items() if v is not None}
+    units = me.units[me.origin] | {setting: merged}
     try:
-        me.study.replace(**settings(units, me.study.data.outputs))
+        me.study.replace(**_settings(units, me.study.data.outputs))
     except InputError as error:
         me.refusals["units"] = str(error)
     else:
@@ -56,15 +54,14 @@ def change(setting: str, values: dict[str, Any]) -> None:
 
 
 def _is_logs(units: Units, outputs: tuple[str, ...]) -> bool:
-    return all(units.transform.get(name) == "log1p" for name in outputs)
+    return all(units["transform"].get(name) == "log1p" for name in outputs)
 
 
-def _linked() -> Units:
-    units = Units()
-    for parameter, parse in _PARSERS.items():
-        for name, _, value in (pair.rpartition(":") for pair in st.query_params.get_all(parameter)):
-            try:
-                vars(units)[parameter][name] = parse(value)
-            except ValueError:
-                visitor().refusals["link"] = f"The link's {parameter} limit of {name} is not a number."
-    return units
+def _linked(parameter: str) -> dict[str, Any]:
+    values = {}
+    for name, _, value in (pair.rpartition(":") for pair in st.query_params.get_all(parameter)):
+        try:
+            values[name] = _PARSERS[parameter](value)
+        except ValueError:
+            visitor().refusals["link"] = f"The link's {parameter} limit of {name} is not a number."
+    return values

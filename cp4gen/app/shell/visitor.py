@@ -12,15 +12,8 @@ from cp4gen.study.facade import Predictor, Study
 from cp4gen.study.store import SHARED, BoundedStore, cached_call
 
 _Value = TypeVar("_Value")
-
-
-@dataclasses.dataclass(frozen=True)
-class Units:
-    """A recipe's settings of these names, each by output."""
-
-    transform: dict[str, str] = dataclasses.field(default_factory=dict)
-    lower: dict[str, float] = dataclasses.field(default_factory=dict)
-    upper: dict[str, float] = dataclasses.field(default_factory=dict)
+# A recipe's `transform`, `lower` and `upper`, each by output.
+Units = dict[str, dict[str, Any]]
 
 
 class Step(NamedTuple):

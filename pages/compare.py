@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cp4gen.app.compare import ensemble, views
+from cp4gen.app.compare import views
 from cp4gen.app.shell.running import current_study
 from cp4gen.app.widgets.controls import switch
 from cp4gen.app.widgets.notices import warn_of_drift
@@ -31,7 +31,7 @@ else:
         notice(study.too_few, "warning")
         warn_of_drift(study)
     if view == RAW:
-        ensemble.show(study)
+        views.raw_ensemble(study)
     else:
         with bar:
             rivals = views.choose_rivals(study)

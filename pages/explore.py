@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cp4gen.app.explore import against_k, own_method, sets
+from cp4gen.app.explore import against_k, sets
 from cp4gen.app.shell import live
 from cp4gen.app.shell.running import current_study
 from cp4gen.app.widgets.notices import warn_of_drift, warn_of_empty, warn_of_severe
@@ -18,8 +18,7 @@ def draw(study: Study) -> None:
         warn_of_empty(study)
     sets.headline(study)
     sets.show(study)
-    charts = own_method if study.recipe.is_own else against_k
-    charts.show(study, "max(150px, 30vh - 92px)")
+    (against_k.show_own if study.recipe.is_own else against_k.show)(study)
 
 
 live.show(draw, current_study())

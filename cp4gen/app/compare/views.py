@@ -1,36 +1,30 @@
-"""The Compare page's controls and its two views of the methods."""
+"""The Compare page's controls and its views of the methods."""
 
 import dataclasses
 import re
 
 import streamlit as st
 
-from cp4gen.app.compare import paper
 from cp4gen.app.compare.table import show_table
 from cp4gen.app.shell.visitor import visitor
 from cp4gen.app.widgets import one_case
 from cp4gen.app.widgets.chart import caption, chart
-from cp4gen.app.widgets.controls import LINKED, following, menu, unseen
-from cp4gen.app.widgets.text import aside, lead, menu_label, notice, size_word, with_progress
+from cp4gen.app.widgets.controls import LINKED, following, unseen
+from cp4gen.app.widgets.tables import show_intervals
+from cp4gen.app.widgets.text import lead, menu_label, notice, size_word, with_progress
 from cp4gen.core.fitters import FITTERS
 from cp4gen.core.words import counted
-from cp4gen.study.facade import (
-    EVEN,
-    TUNED,
-    Comparison,
-    Recipe,
-    Study,
-    k_grid,
-    verdict,
-)
+from cp4gen.study.facade import EVEN, RAW, TUNED, Comparison, Recipe, Study, against_raw, k_grid, verdict
+from cp4gen.viz.figures.intervals import draw_interval_scores
 from cp4gen.viz.figures.panel import Panel, stack_captions
 from cp4gen.viz.figures.sizes import in_shown_unit, size_unit
 from cp4gen.viz.figures.summary import family_name
-from cp4gen.viz.figures.theme import escaped
+from cp4gen.viz.figures.theme import escaped, method_colour, percent
 from cp4gen.viz.figures.tradeoffs import draw_tradeoffs
 
 MOST_SIDE_BY_SIDE = 4
 _CURVE_KS = 8
+_MOST_DRAWN = 6
 
 
 def choose_rivals(study: Study) -> dict[str, Recipe]:
@@ -103,7 +97,7 @@ def side_by_side(study: Study, rivals: dict[str, Recipe]) -> None:
     with sentence:
         comparison = _compare(study, {label: rivals[label] for label in labels})
         lead(*verdict(comparison))
-    _table(study, rivals, comparison)
+    show_table(study, rivals, comparison)
 
 
 def all_methods(study: Study, rivals: dict[str, Recipe]) -> None:
@@ -129,7 +123,25 @@ def all_methods(study: Study, rivals: dict[str, Recipe]) -> None:
     view = study.split_key, study.alpha
     chart(figure, "tradeoffs", "max(370px, 100vh - 520px)", label=label, view=view, about=about)
     averaged = counted(study.comparing.curve_splits, "split")
-    _table(study, rivals, comparison, f" The right-hand chart averages {averaged}.")
+    show_table(study, rivals, comparison, f" The right-hand chart averages {averaged}.")
+
+
+def raw_ensemble(study: Study) -> None:
+    """Calibrated intervals against the raw ensemble's own."""
+    name = "Tuned CP4Gen" if study.recipe.tuned_for else f"CP4Gen at K = {study.k}"
+    with st.spinner("Calibrating each output alone…"):
+        table = study.diagnosis.against_ensemble(name)
+    coverage = table[table["method"] == RAW]["coverage"].mean()
+    lead(
+        against_raw(table, name),
+        f"The raw interval covers {percent(coverage)} on {counted(len(study.test), 'test case')}, "
+        "with no guarantee.",
+    )
+    drawn = table[table["output"].isin(study.data.outputs[:_MOST_DRAWN])]
+    colours = {name: method_colour(study.method.name), "PCP": method_colour("PCP")}
+    figure = draw_interval_scores(drawn, colours)
+    chart(figure, "interval-scores", 150 + 26 * len(drawn), label="Interval scores beside the raw ensemble's")
+    show_intervals(table, study.alpha)
 
 
 def _own_label(study: Study) -> str:
@@ -145,30 +157,3 @@ def _panel(study: Study, shown: one_case.Shown, label: str) -> Panel:
     k = f", K = {study.k}" if study.recipe.has_k else ""
     projection = ", projection" if len(shown.outputs) < study.dimensions else ""
     return one_case.panel(study, shown, label, f"<b>{escaped(label)}</b>{k}{projection}<br>")
-
-
-def _table(study: Study, rivals: dict[str, Recipe], comparison: Comparison, more: str = "") -> None:
-    shown, names = st.container(), [name for name in rivals if name in comparison.splits]
-    against = menu("Ratios to", sorted(names, key=lambda name: name != "PCP"), "against", width=220)
-    table = study.comparing.table(visitor().dataset.title, comparison, rivals, against)
-    with shown:
-        show_table(table, size_word(study))
-    splits = table["splits"][0]
-    words = (
-        f"{f'Means over {splits} splits' if splits > 1 else 'One split'}, {study.comparing.split}. Small "
-        f"figures are 95% intervals, and ratios are paired. The target is {1 - study.alpha:.0%}. “Worst "
-        "tenth” is the lowest coverage among ten groups of cases, from narrow ensembles to wide; chance "
-        f"alone would give about {study.comparing.worst_by_chance:.0%}. “Worst slab” is the lowest that a "
-        "search of the features finds, measured on other cases."
-    )
-    if not table["reaches"].all():
-        words = f"† Falls short of the target coverage, so its size cannot be compared. {words}"
-    if TUNED in names:
-        words += " Tuned is tuned afresh on each split, which its time leaves out."
-    if TUNED not in rivals:
-        words += " Tuned needs more tuning cases than the split has."
-    if "HD-PCP" in names:
-        words += " HD-PCP ranks members by distance to their 4 nearest, for want of a density. It "
-        words += "keeps the share 1 − α of them, so its sets can shrink as the target rises."
-    aside(words + more)
-    paper.show(study, {name: rivals[name] for name in names}, table)

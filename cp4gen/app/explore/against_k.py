@@ -11,16 +11,20 @@ from cp4gen.app.widgets.chart import chart
 from cp4gen.app.widgets.controls import LINKED, switch
 from cp4gen.app.widgets.text import aside
 from cp4gen.core.fitters import BUILT_IN, FITTERS
+from cp4gen.core.words import counted
 from cp4gen.study.facade import Study
 from cp4gen.viz.figures.curves import Baseline, Curve, draw_curves, draw_frontier
 from cp4gen.viz.figures.sizes import in_unit, size_unit
 from cp4gen.viz.figures.summary import family_name
+from cp4gen.viz.figures.theme import escaped
 from cp4gen.viz.viewer.live import live
 
 BY_K, BY_COMPLEXITY, BY_NUGGET = "By K", "By complexity", "By nugget"
+_HEIGHT, _LABEL = "max(150px, 30vh - 92px)", "Coverage, volume and complexity against K"
+_SWEEPING = "Sweeping K. The charts fill in as it goes."
 
 
-def show(study: Study, height: int | str) -> None:
+def show(study: Study) -> None:
     """On large data this draws what is ready and runs the page again for more."""
     reason, place = st.container(key="swelling"), st.container()
     with st.container(horizontal=True, vertical_alignment="center", key="under-charts"):
@@ -40,14 +44,12 @@ def show(study: Study, height: int | str) -> None:
     else:
         curves, shares = _curves(study, drawn)
         with place:
-            _draw(study, curves, view, height)
+            _draw(study, curves, view)
     done = 1.0
     if len(study.tuning) >= study.cases_needed and not study.recipe.tuned_for:
         done = sweeps.so_far(study, "tuning", min(shares) == 1)[1]
     if min(done, *shares) < 1:
-        st.progress(
-            (done / 2 + sum(shares)) / (0.5 + len(shares)), "Sweeping K. The charts fill in as it goes."
-        )
+        st.progress((done / 2 + sum(shares)) / (0.5 + len(shares)), _SWEEPING)
         st.rerun()
     with advice:
         words = _recommend(study)
@@ -84,29 +86,18 @@ def _curves(study: Study, drawn: list[tuple[str, Study]]) -> tuple[list[Curve], 
     return curves, shares
 
 
-def _draw(study: Study, curves: list[Curve], view: str, height: int | str) -> None:
+def _draw(study: Study, curves: list[Curve], view: str) -> None:
     unit, size = size_unit(study)
     pcp = Baseline("PCP", "PCP", in_unit(study.pcp.measure(), unit))
     curves = [curve._replace(rows=[in_unit(row, unit) for row in curve.rows]) for curve in curves]
     if view == BY_K:
         figure = draw_curves(curves, [pcp], study.k, study.members, study.alpha, size)
-        chart(
-            live(figure, study),
-            "against-k",
-            height,
-            label="Coverage, volume and complexity against K",
-            on_click=_set_k,
-        )
+        chart(live(figure, study), "against-k", _HEIGHT, label=_LABEL, on_click=_set_k)
     else:
         oracle = study.comparing.oracle_volume(visitor().dataset.generator)
         figure = draw_frontier(curves, pcp, oracle and unit * oracle, study.k, study.members, size)
-        chart(
-            live(figure, study),
-            "frontier",
-            300,
-            label="Volume against pieces, and against regions",
-            on_click=_set_k,
-        )
+        label = "Volume against pieces, and against regions"
+        chart(live(figure, study), "frontier", 300, label=label, on_click=_set_k)
 
 
 def _recommend(study: Study) -> str:
@@ -141,3 +132,21 @@ def _caution(study: Study, view: str) -> str:
 def _set_k(k: float, _: object = None) -> None:
     st.session_state["k"] = round(k)
     st.rerun()  # the sidebar too, not only the part that was clicked
+
+
+def show_own(study: Study) -> None:
+    """A user's method: its curve if it has a K, or else its level beside CP4Gen's curve."""
+    name, swept, (unit, size) = study.recipe.method, study.recipe.has_k, size_unit(study)
+    rows, done = sweeps.so_far(study if swept else study.replace(method="cp4gen"))
+    title = name if swept else study.replace(method="cp4gen").sweep([]).attrs["name"]
+    curves = [Curve(title, escaped(title), [in_unit(row, unit) for row in rows])] if rows else []
+    flat = {"PCP": study.pcp} | ({} if swept else {name: study})
+    levels = [Baseline(label, escaped(label), in_unit(each.measure(), unit)) for label, each in flat.items()]
+    figure = draw_curves(curves, levels, study.k if swept else None, study.members, study.alpha, size)
+    chart(figure, "against-k", _HEIGHT, label=_LABEL)
+    if done < 1:
+        st.progress(done, _SWEEPING)
+        st.rerun()
+    aside(
+        f"The charts show {counted(len(study.test), 'test case')}. Choosing from them forfeits the guarantee."
+    )

@@ -71,14 +71,9 @@ def _trip(study: Study, shown: Shown, usual: Trip) -> Trip:
         label_visibility="collapsed",
         **LINKED,
     )
-    unit = (
-        "km"
-        if study.decisions.grounds(usual, [shown.case])[0].in_km
-        else "the outputs' scale"
-        if study.scale
-        else "the outputs' units"
-    )
-    aside(f"Margin to keep from the set, in {unit}")
+    in_km = study.decisions.grounds(usual, [shown.case])[0].in_km
+    unit = "the outputs' scale" if study.scale else "the outputs' units"
+    aside(f"Margin to keep from the set, in {'km' if in_km else unit}")
     component.mount("unseen-trip", {"kind": "trip"}, moved)
     return usual._replace(margin=margin, ends=_numbers(unseen("trip"), 4) or usual.ends)
 

@@ -65,7 +65,7 @@ def _show_flat(small: Study, in_use: bool) -> None:
     for each in small, small.replace(nugget=None):
         name = each.method.name if (each is small) == in_use else "Other nugget"
         title = f"<b>Nugget {round_number(each.nugget or 0)}</b>, K = {each.k}, case {flat.case + 1}: "
-        panels.append(one_case.panel(each, shown, name, title, one_case.projection(each, shown)))
+        panels.append(one_case.panel(each, shown, name, title, one_case.projection(each.data, shown.outputs)))
     words = f"a flat piece: {counted(flat.members, 'member')}"
     figure = point_at(one_case.figure(small, shown, panels), flat.centre[shown.outputs], words)
     chart(figure, "flat-piece", 420, label="A case with a flat piece", view=(shown.viewpoint(small), small.k))

@@ -96,9 +96,8 @@ def figure(
     outcome = None if data.observations is None else data.observations[0]
     picture = picture_of(one.nested, float(one.thresholds[0]), data.ensembles[0], outcome, outputs)
     names = [data.outputs[j] for j in outputs]
-    size = set_in_words(sets[0], picture, names)
-    projection = f" (projection of the {len(data.outputs)}-d set)" if len(outputs) < len(data.outputs) else ""
-    panel = Panel(picture, method.name, f"<b>{theme.escaped(method.name)}</b>: {size}{projection}")
+    size = set_in_words(sets[0], picture, names) + one_case.projection(data, outputs)
+    panel = Panel(picture, method.name, f"<b>{theme.escaped(method.name)}</b>: {size}")
     scale, typed = getattr(core_of(method), "scale", None), None if point is None else point[outputs]
     around = surroundings(data if among is None else among, data, outputs)
     return draw_with_point(panel, names, scale and [scale[j] for j in outputs], typed, around)

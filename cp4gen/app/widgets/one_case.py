@@ -142,8 +142,8 @@ def figure(study: Study, shown: Shown, panels: Sequence[Panel]) -> Figure:
     return case_sets(study, shown.case, panels, shown.outputs, shown.along)
 
 
-def projection(study: Study, shown: Shown) -> str:
-    return f" (projection of the {study.dimensions}-d set)" if len(shown.outputs) < study.dimensions else ""
+def projection(data: Forecasts, outputs: Sequence[int]) -> str:
+    return f" (projection of the {len(data.outputs)}-d set)" if len(outputs) < len(data.outputs) else ""
 
 
 def _choose_along(study: Study) -> tuple[str, Floats]:

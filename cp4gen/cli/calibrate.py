@@ -11,7 +11,7 @@ from cp4gen.calibrate.prediction import empty_sets
 from cp4gen.cli import terminal
 from cp4gen.cli.options import DATA, FILE, reading_options
 from cp4gen.cli.studies import recipe_options, study_of, warn_of_drift
-from cp4gen.core.errors import InputError
+from cp4gen.core.errors import InputError, warn
 from cp4gen.core.methods import METHODS
 from cp4gen.core.saving import dumps, write_atomically
 from cp4gen.io.export.tables import scale_name
@@ -81,15 +81,13 @@ def calibrate(
                 f"{prefix}coverage": table["covered"].mean(),
                 f"{prefix}median_volume": table["volume"].median(),
             }
-        if overdue := predictor.overdue():
-            terminal.say(f"Warning: {overdue}")
+        warn(predictor.overdue())
     else:
         warn_of_drift(study)
         row |= {"cases": len(study.calibration), "threshold": predictor.threshold}
         if len(study.test):
             row |= {f"test_{name}": study.measure()[name] for name in ("coverage", "volume", "complexity")}
-    if predictor.holds:
-        terminal.say(predictor.holds)
+    terminal.say(predictor.holds)
     write_atomically(output, dumps(predictor))
     terminal.say(f"{predictor.guarantee} Wrote {output}.")
     if empty := empty_sets(study.nested("calibration").at(predictor.threshold)):

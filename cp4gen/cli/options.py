@@ -1,14 +1,12 @@
-"""The options that the commands share: the keywords of `read`, and the settings of a recipe."""
+"""The options that the commands share: their files, and the keywords of `read`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cp4gen.cli.terminal import say
-from cp4gen.core.forecasts import Forecasts
-from cp4gen.io.layouts import LAYOUTS, from_text, read
+from cp4gen.io.layouts import LAYOUTS, from_text
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 DATA = click.Path(path_type=Path)  # a file, or a folder of them
@@ -50,13 +48,10 @@ reading_options = together(
 )
 
 
-def read_file(
-    file: Path, options: dict[str, Any], saved: Mapping[str, Any], reader: Callable[..., Forecasts] = read
-) -> Forecasts:
-    """Read with the `saved` keywords and the flags that were given, and say what was read."""
-    keywords = {name: value for name, value in options.items() if value is not None and value != ()}
-    keywords |= {name: from_text(name, value) for name, value in keywords.items() if isinstance(value, tuple)}
-    data = reader(file, **{**saved, **keywords})
-    for note in data.notes:
-        say(note)
-    return data
+def typed(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None and value != ()}
+
+
+def keywords_of(options: dict[str, Any]) -> dict[str, Any]:
+    """The reading options that were typed, as keywords of `read`."""
+    return {name: from_text(name, v) if isinstance(v, tuple) else v for name, v in typed(options).items()}

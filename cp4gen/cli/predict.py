@@ -9,7 +9,7 @@ import click
 from cp4gen.calibrate.online import OnlinePredictor
 from cp4gen.calibrate.predictor import Predictor
 from cp4gen.cli import terminal
-from cp4gen.cli.options import DATA, FILE, read_file, reading_options
+from cp4gen.cli.options import DATA, FILE, keywords_of, reading_options
 from cp4gen.cli.studies import warn_of_new_cases
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts, has_outcome
@@ -63,9 +63,8 @@ def predict(
     """
     terminal.check_target(output, calibration, file, *reading.values())
     predictor = load(calibration).any_members() if any_members else load(calibration)
-    data = read_file(
-        file, reading, {}, lambda path, **given: read_new_cases(path, predictor.schema, **given).data
-    )
+    data = read_new_cases(file, predictor.schema, **keywords_of(reading)).data
+    terminal.say(*data.notes)
     if isinstance(predictor, OnlinePredictor) and predictor.record.time in (*data.labels, *data.features):
         predictor = predictor.update(data, far_dates=True)
     elif shifted := shift_warning(predictor, data):

@@ -6,11 +6,12 @@ from typing import Any
 import attrs
 import click
 
-from cp4gen.cli.options import FILE, read_file, together
+from cp4gen.cli.options import FILE, keywords_of, together, typed
 from cp4gen.cli.terminal import say
 from cp4gen.core.errors import InputError
 from cp4gen.core.fitters import FITTERS
 from cp4gen.core.forecasts import Forecasts
+from cp4gen.io.layouts import read
 from cp4gen.study.evaluation.data_checks import SEVERE, Finding, findings
 from cp4gen.study.recipe import Recipe
 from cp4gen.study.study import Study
@@ -53,19 +54,20 @@ recipe_options = together(
 
 def study_of(file: Path, options: dict[str, Any], *, tuned: bool = False) -> Study:
     """Options that are no setting of a recipe are keywords of `read`."""
-    typed = {name: value for name, value in options.items() if value is not None and value != ()}
-    recipe = Recipe.load(saved) if (saved := typed.pop("recipe", None)) else _USUAL
+    given = typed(options)
+    recipe = Recipe.load(saved) if (saved := given.pop("recipe", None)) else _USUAL
     settings = {
-        name: typed.pop(name) for name in attrs.fields_dict(Recipe) if name in typed and name != "test"
+        name: given.pop(name) for name in attrs.fields_dict(Recipe) if name in given and name != "test"
     }
-    settings |= dict(zip(("tuning", "test"), typed.pop("shares", ()), strict=False))
-    if typed.pop("shuffle"):
+    settings |= dict(zip(("tuning", "test"), given.pop("shares", ()), strict=False))
+    if given.pop("shuffle"):
         settings = {"order": False, "groups": None} | settings
     if "method" in settings:
         settings = {"fitter": _USUAL.fitter, "tuned_for": None} | settings
-    if typed.pop("even"):
+    if given.pop("even"):
         settings["even_for"] = settings.get("alpha", recipe.alpha)
-    recipe, data = recipe.replace(**settings), read_file(file, typed, recipe.reading)
+    recipe, data = recipe.replace(**settings), read(file, **{**recipe.reading, **keywords_of(given)})
+    say(*data.notes)
     if not len(data.observed()):
         raise InputError("No case has an outcome. Name its column with --outcome, or give --observations.")
     study = Study(data, recipe.tuned() if tuned else recipe)

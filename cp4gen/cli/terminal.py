@@ -54,8 +54,9 @@ def _typed(keyword: str, value: Any) -> str:
     return " ".join(f"{_flag(keyword)} {item}" for item in quoted)
 
 
-def say(message: object) -> None:
-    click.echo(in_flags(message), err=True)
+def say(*messages: object) -> None:
+    for message in filter(None, messages):
+        click.echo(in_flags(message), err=True)
 
 
 @contextmanager

@@ -8,13 +8,13 @@ import click
 
 from cp4gen.calibrate.online import OnlinePredictor
 from cp4gen.cli import terminal
-from cp4gen.cli.options import DATA, FILE, read_file, reading_options
+from cp4gen.cli.options import DATA, FILE, keywords_of, reading_options
 from cp4gen.cli.predict import any_members_option, give_sets, levels_option
 from cp4gen.cli.studies import warn_of_new_cases
-from cp4gen.core.errors import InputError
+from cp4gen.core.errors import InputError, warn
 from cp4gen.core.forecasts import Forecasts
 from cp4gen.io.export.tables import ROWS
-from cp4gen.io.layouts import from_text, read_new_cases
+from cp4gen.io.layouts import read_new_cases
 from cp4gen.io.saved import load
 from cp4gen.study.weekly import updated
 
@@ -78,17 +78,10 @@ def update(
             for cases in each:
                 rest = rest.withdraw(_where(cases, before.record.time), outcomes_only)
         own = reading | {"outcome": None, "on": None} if observations else reading
-        keywords = {
-            name: from_text(name, value) if isinstance(value, tuple) else value
-            for name, value in reading.items()
-            if value is not None and value != ()
-        }
         data = _forecasts(file, own, before) if file else None
-        after, published, notes = updated(rest, data, observations, keywords, far_dates)
-        for note in *notes, after.news(before), after.guarantee, after.holds:
-            terminal.say(note)
-        if overdue := after.overdue():
-            terminal.say(f"Warning: {overdue}")
+        after, published, notes = updated(rest, data, observations, keywords_of(reading), far_dates)
+        terminal.say(*notes, after.news(before), after.guarantee, after.holds)
+        warn(after.overdue())
         if published is not None:
             give_sets(after, published, output, rows, levels)
         if not dry_run:
@@ -97,13 +90,12 @@ def update(
 
 def _forecasts(file: Path, reading: dict[str, Any], state: OnlinePredictor) -> Forecasts:
     try:
-        data = read_file(
-            file, reading, {}, lambda path, **given: read_new_cases(path, state.schema, **given).data
-        )
+        data = read_new_cases(file, state.schema, **keywords_of(reading)).data
     except InputError as error:
         if error.keyword in ("members", "member_id"):
             terminal.say(f"If {file.name} holds only outcomes, give it with --observations.")
         raise
+    terminal.say(*data.notes)
     warn_of_new_cases(data)
     return data
 

@@ -77,7 +77,7 @@ def test_a_far_date_needs_its_flag():
 
 def test_a_second_update_waits_and_both_are_kept(state, monkeypatch):
     waiting, first = threading.Event(), cp4gen.load(state)
-    monkeypatch.setattr(terminal, "say", lambda words: "Waiting" in str(words) and waiting.set())
+    monkeypatch.setattr(terminal, "say", lambda *words: "Waiting" in str(words) and waiting.set())
     second = threading.Thread(
         target=update.main,
         args=[["state.json", "week21.csv", "-o", "sets.csv"]],

@@ -8,12 +8,7 @@ from cp4gen.app.widgets.controls import switch
 from cp4gen.app.widgets.notices import warn_of_drift
 from cp4gen.app.widgets.text import notice
 
-SIDE_BY_SIDE, ALL_METHODS, RAW, CROSS = VIEWS = (
-    "Side by side",
-    "All methods",
-    "Raw ensemble",
-    "Cross conformal",
-)
+SIDE_BY_SIDE, _, RAW, CROSS = VIEWS = "Side by side", "All methods", "Raw ensemble", "Cross conformal"
 
 study = current_study()
 bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")

@@ -52,7 +52,7 @@ with controls.container(border=True):
 with view if progress else top:
     aside(f"{predictor.method.name}. {predictor.guarantee}")
 with top:
-    calibration_button("Save the calibration", "calibration.json", predictor, primary=True)
+    calibration_button("Save the calibration", "calibration.json", predictor, "primary")
 
 if own and progress and progress.refuses_cases:
     st.stop()

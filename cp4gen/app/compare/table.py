@@ -127,8 +127,8 @@ def _for_paper(study: Study, rivals: dict[str, Recipe], table: pd.DataFrame) -> 
     whole, name = pd.concat(tables, ignore_index=True), f"comparison-alpha-{study.alpha:g}"
     with bar:
         hint = "A row for each data set and method, with every digit and the intervals' ends."
-        downloads.quiet("CSV", f"{name}.csv", lambda: csv_text(whole), hint)
-        downloads.quiet("LaTeX", f"{name}.tex", lambda: latex_table(whole), "A booktabs table.")
+        downloads.button("CSV", f"{name}.csv", lambda: csv_text(whole), hint, "tertiary")
+        downloads.button("LaTeX", f"{name}.tex", lambda: latex_table(whole), "A booktabs table.", "tertiary")
 
 
 def _further(study: Study, rivals: dict[str, Recipe], title: str, against: str) -> pd.DataFrame:

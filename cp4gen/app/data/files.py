@@ -52,7 +52,7 @@ def show() -> None:
         if kind == ENSEMBLES:
             mapping.show(attempt, upload.submit)
         else:
-            forest.show(attempt)
+            forest.show(request)
 
 
 def problem() -> None:

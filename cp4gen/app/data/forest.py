@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cp4gen.app.shell import mapping, upload
-from cp4gen.app.shell.request import Attempt, FileKey, Request
+from cp4gen.app.shell.request import FileKey, Request
 from cp4gen.app.shell.visitor import remembered
 from cp4gen.app.widgets.text import aside, notice
 from cp4gen.core import names
@@ -16,14 +16,13 @@ from cp4gen.io.datasets.forest import usable_inputs
 from cp4gen.io.layouts import Layout, read_table
 
 
-def show(attempt: Attempt) -> None:
-    request, file = attempt.request, attempt.request.files["path"]
+def show(request: Request) -> None:
     table: pd.DataFrame | None = None
     form = mapping.Form(Layout(**request.spelling), request.key)
     with st.form("forest", border=False):
         st.markdown("**Make ensembles with a forest**")
         try:
-            table = remembered(_table, FileKey(file), request.spelling)
+            table = remembered(_table, FileKey(request.files["path"]), request.spelling)
             _fields(table, request, form)
         except InputError as error:
             notice(error, "error")

@@ -73,4 +73,4 @@ def offer_page() -> None:
     hint = (
         "This explorer as one HTML file, which needs no Python or network. It holds three dozen of the cases."
     )
-    downloads.quiet("Take it home", "explorer.html", lambda: me.page(), hint)
+    downloads.button("Take it home", "explorer.html", lambda: me.page(), hint, "tertiary")

@@ -18,23 +18,15 @@ from cp4gen.study.facade import Study, totals_table
 
 
 def sets_buttons(job: Job) -> None:
-    def offer(label: str, name: str, hint: str, rows: str = "piece", primary: bool = False) -> None:
-        button(label, name, lambda: sets_text(job.predict(), name, rows), hint, primary=primary)
+    def text(name: str, rows: str = "piece") -> str:
+        return sets_text(job.predict(), name, rows)
 
     with st.container(horizontal=True, gap="xsmall"):
-        offer(
-            "Sets, CSV",
-            "sets.csv",
-            "A row for each piece: its centre, shape and radius, or its interval.",
-            primary=True,
-        )
-        offer("Sets, JSON", "sets.json", "Pieces, intervals and bounds.")
-    offer(
-        "Bounds only, CSV",
-        "bounds.csv",
-        "A row for each case, with each output's lowest and highest value.",
-        "case",
-    )
+        hint = "A row for each piece: its centre, shape and radius, or its interval."
+        button("Sets, CSV", "sets.csv", lambda: text("sets.csv"), hint, "primary")
+        button("Sets, JSON", "sets.json", lambda: text("sets.json"), "Pieces, intervals and bounds.")
+    hint = "A row for each case, with each output's lowest and highest value."
+    button("Bounds only, CSV", "bounds.csv", lambda: text("bounds.csv", "case"), hint)
     if len(names := job.predict(0, 1).data.outputs) > 1:
         with st.popover("Totals and outlines", width="stretch"):
             _totals_and_outlines(job, names)

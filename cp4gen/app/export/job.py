@@ -94,7 +94,7 @@ def choose_calibration(study: Study) -> tuple[Study, Predictor, str | None] | No
     options = [*studies, *([f"From {loaded[0]}"] if loaded else [])]
     title = menu("Calibration", options, "export_calibration", width="stretch") if options else None
     switch = st.container()
-    upload.file_input("a saved calibration", "calibration", _load_calibration, [".json"], several=False)
+    upload.file_input("a saved calibration", "calibration", _load_calibration, ".json")
     notice(visitor().refusals.pop("calibration", None), "error")
     if title not in studies:
         return (study, loaded[1], loaded[0]) if loaded else None

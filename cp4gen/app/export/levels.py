@@ -41,7 +41,7 @@ def show(job: Job) -> None:
             "Levels, CSV",
             "levels.csv",
             lambda: csv_text(bands(source, job.cases.data, levels, joint)),
-            primary=True,
+            kind="primary",
         )
     if not several:
         lead("Each band holds the outcome at its level.")

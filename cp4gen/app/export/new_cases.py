@@ -29,7 +29,7 @@ def submit(request: Request) -> None:
 
 def latest(schema: Schema) -> Attempt | None:
     me = visitor()
-    found = me.new_cases and read(me.new_cases, schema)
+    found = read(me.new_cases, schema) if me.new_cases else None
     if found and found.dataset:
         me.good_cases = me.new_cases
     return found

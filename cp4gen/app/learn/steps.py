@@ -10,7 +10,7 @@ from cp4gen.app.shell.frame import page
 from cp4gen.app.shell.sidebar import PLAIN_SETTINGS
 from cp4gen.app.shell.visitor import visitor
 from cp4gen.app.widgets import component, downloads
-from cp4gen.app.widgets.controls import LINKED, preset, setter
+from cp4gen.app.widgets.controls import LINKED, preset, setter, switch
 from cp4gen.viz.lessons import LESSONS
 from cp4gen.viz.lessons.lesson import Lesson, Scene
 from cp4gen.viz.lessons.saved import lessons_page
@@ -19,15 +19,7 @@ from cp4gen.viz.lessons.saved import lessons_page
 def choose_lesson() -> int:
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-heading"):
         title = st.container(key="lesson-question")
-        number: int = st.segmented_control(
-            "Lesson",
-            list(LESSONS),
-            default=1,
-            required=True,
-            key="lesson",
-            label_visibility="collapsed",
-            **LINKED,
-        )
+        number = switch("Lesson", list(LESSONS), "lesson")
     with title:
         st.header(LESSONS[number].question, anchor=False)
         component.mount("unseen-top", {"kind": "top", "of": number})  # another lesson starts at its top
@@ -46,7 +38,7 @@ def notes(number: int, lesson: Lesson) -> int:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Lesson {number}: {lesson.title.rstrip('?')}.")
             hint = "All ten as one HTML file for a course page. It takes a minute to make."
-            downloads.quiet("Download the class", "lessons.html", lambda: _page(seed), hint)
+            downloads.button("Download the class", "lessons.html", lambda: _page(seed), hint, "tertiary")
     return seed
 
 
@@ -83,10 +75,7 @@ def _adopt(scene: Scene) -> None:
     same = {
         name: getattr(setup, name) for name in ("cases", "members", "seed", "bias", "spread", "k", "alpha")
     }
-    others = {
-        "data": setup.title,
-        "outliers": round(100 * setup.outliers),
-        "case": scene.case + 1,
-    }
     visitor().units.pop(setup.title, None)
-    preset(**PLAIN_SETTINGS | same | others)
+    preset(
+        **PLAIN_SETTINGS, **same, data=setup.title, outliers=round(100 * setup.outliers), case=scene.case + 1
+    )

@@ -1,6 +1,6 @@
 """The visitor's own data. A file that fails replaces nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -39,18 +39,11 @@ def start_from(file: Files) -> None:
     submit(Request({"path": file}))
 
 
-def file_input(
-    label: str,
-    name: str,
-    receive: Callable[[Any], None],
-    endings: Sequence[str] | None = None,
-    *,
-    several: bool = True,
-) -> None:
+def file_input(label: str, name: str, receive: Callable[[Any], None], ending: str | None = None) -> None:
     """An uploader that hands its file over and empties itself, so it never shows one that is not in use.
 
-    `label` is ours, never a user's: streamlit.css shows it in place of Streamlit's list of endings. Without
-    `endings` every file is taken, so that the reader can say what to do with one that it does not read.
+    `label` is ours, never a user's: streamlit.css shows it in place of Streamlit's list of endings. An
+    `ending` asks for one such file. Otherwise all are taken, so that the reader can say which it cannot read.
     """
     turn = visitor().uploads.setdefault(name, 0)
     key = f"file-{name}-{turn}"
@@ -58,11 +51,11 @@ def file_input(
     def hand_over() -> None:
         if given := st.session_state[key]:
             visitor().uploads[name] += 1
-            files = tuple(sorted((file.name, file.getvalue()) for file in (given if several else [given])))
+            files = tuple(sorted((file.name, file.getvalue()) for file in ([given] if ending else given)))
             receive(files if files[1:] else files[0])
 
     st.html(f'<style>[class*="st-key-file-{name}-"] {{ --label: "{label}" }}</style>')
-    st.file_uploader(label, endings, several, key=key, on_change=hand_over, label_visibility="collapsed")
+    st.file_uploader(label, ending, not ending, key=key, on_change=hand_over, label_visibility="collapsed")
 
 
 def uploader() -> None:

@@ -11,7 +11,7 @@ from cp4gen.app.shell.visitor import visitor
 from cp4gen.app.widgets.text import aside
 from cp4gen.study.facade import Study
 
-_View = TypeVar("_View")
+_Value = TypeVar("_Value")
 ButtonKind = Literal["primary", "secondary", "tertiary"]
 
 # A widget with these keeps its value in the link and across pages. Its key names the parameter.
@@ -49,15 +49,15 @@ def row() -> DeltaGenerator:
 
 def switch(
     label: str,
-    options: Sequence[str],
+    options: Sequence[_Value],
     key: str,
     start: int = 0,
     *,
     hint: str | None = None,
     on_change: Callable[[], None] | None = None,
-) -> str:
+) -> _Value:
     """One of a few options. Only a switch with a hint shows its label."""
-    chosen: str = st.segmented_control(
+    chosen: _Value = st.segmented_control(
         label,
         options,
         default=options[start],
@@ -72,7 +72,7 @@ def switch(
     return chosen
 
 
-def choose_question(views: Mapping[str, tuple[str, _View]], key: str) -> _View:
+def choose_question(views: Mapping[str, tuple[str, _Value]], key: str) -> _Value:
     """`views` gives each short name its question and the view that answers it."""
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         question, view = views[switch("Question", list(views), key)]
@@ -80,7 +80,7 @@ def choose_question(views: Mapping[str, tuple[str, _View]], key: str) -> _View:
     return view
 
 
-def following(key: str, default: _View) -> _View:
+def following(key: str, default: _Value) -> _Value:
     """A control that was left at its default follows when that changes, as it would on a fresh visit."""
     defaults = visitor().defaults
     if defaults.get(key, default) != default and key in st.session_state:

@@ -3,11 +3,13 @@
 import itertools
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cp4gen.app.widgets.controls import ButtonKind
 from cp4gen.app.widgets.text import aside
 from cp4gen.core.forecasts import Forecasts
 from cp4gen.core.saving import can_save, dumps
@@ -52,32 +54,19 @@ def offer_table(study: Study, label: str, name: str, results: Callable[[Forecast
             button(f"{label} the {which} cases, CSV", f"{name}-{which}.csv", partial(text, data))
 
 
-def calibration_button(label: str, name: str, predictor: Predictor, *, primary: bool = False) -> None:
+def calibration_button(label: str, name: str, predictor: Predictor, kind: ButtonKind = "secondary") -> None:
     if not can_save(predictor.method):
         st.caption("This method is your own code, which a saved calibration cannot hold.")
     else:
-        button(label, name, lambda: dumps(predictor), primary=primary)
+        button(label, name, lambda: dumps(predictor), kind=kind)
         if predictor.holds:
             aside(predictor.holds)
 
 
-def button(label: str, name: str, make: Callable[[], str], hint: str = "", *, primary: bool = False) -> None:
-    st.download_button(
-        label,
-        make,
-        name,
-        _TYPES[name.split(".")[-1]],
-        key=f"download-{name.replace('.', '-')}",
-        help=hint or None,
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-        width="stretch",
-    )
-
-
-def quiet(label: str, name: str, make: Callable[[], str], hint: str) -> None:
-    """A download that looks like a link, for the foot of a page."""
-    kind, key = _TYPES[name.split(".")[-1]], f"download-{name.replace('.', '-')}"
-    st.download_button(
-        label, make, name, kind, key, hint, "ignore", type="tertiary", icon=":material/download:"
-    )
+def button(
+    label: str, name: str, make: Callable[[], str], hint: str = "", kind: ButtonKind = "secondary"
+) -> None:
+    """A tertiary one looks like a link, for the foot of a page."""
+    mime, key = _TYPES[name.split(".")[-1]], f"download-{name.replace('.', '-')}"
+    look: dict[str, Any] = {"icon": ":material/download:"} if kind == "tertiary" else {"width": "stretch"}
+    st.download_button(label, make, name, mime, key, hint or None, "ignore", type=kind, **look)

@@ -58,7 +58,7 @@ def bar() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", key="case-bar")
 
 
-def choose(study: Study, banded: bool = True) -> Shown:
+def choose(study: Study) -> Shown:
     """Step through the cases, find one, or jump by the test cases' sets. Call it inside `bar`."""
     case = case_number(len(study.data))
     jumps = {
@@ -70,7 +70,7 @@ def choose(study: Study, banded: bool = True) -> Shown:
     row = study.numbering[case]
     aside(_PARTS[study.roles[row]] + in_words(remembered(telling_labels, study.data).iloc[row]))
     outputs = choose_outputs(study.data)
-    return Shown(case, outputs, _choose_along(study) if banded and study.dimensions == 1 else None)
+    return Shown(case, outputs, _choose_along(study) if study.dimensions == 1 else None)
 
 
 def in_words(labels: "pd.Series[Any]") -> str:

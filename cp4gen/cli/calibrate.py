@@ -11,7 +11,7 @@ from cp4gen.calibrate.prediction import empty_sets
 from cp4gen.cli import terminal
 from cp4gen.cli.options import DATA, FILE, reading_options
 from cp4gen.cli.studies import recipe_options, study_of, warn_of_drift
-from cp4gen.core.errors import InputError, warn
+from cp4gen.core.errors import InputError
 from cp4gen.core.methods import METHODS
 from cp4gen.core.saving import dumps, write_atomically
 from cp4gen.io.export.tables import scale_name
@@ -81,7 +81,7 @@ def calibrate(
                 f"{prefix}coverage": table["covered"].mean(),
                 f"{prefix}median_volume": table["volume"].median(),
             }
-        warn(predictor.overdue())
+        terminal.warn(predictor.overdue())
     else:
         warn_of_drift(study)
         row |= {"cases": len(study.calibration), "threshold": predictor.threshold}
@@ -92,5 +92,5 @@ def calibrate(
     terminal.say(f"{predictor.guarantee} Wrote {output}.")
     if empty := empty_sets(study.nested("calibration").at(predictor.threshold)):
         remedy = "Lower --alpha." if study.recipe.even_for else "Pass --even."
-        terminal.say(f"Warning: among the calibration cases, {empty} {remedy}")
+        terminal.warn(f"among the calibration cases, {empty} {remedy}")
     terminal.show(pd.DataFrame([row | {"scale": scale_name(study.transforms)}]))

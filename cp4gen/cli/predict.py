@@ -67,8 +67,8 @@ def predict(
     terminal.say(*data.notes)
     if isinstance(predictor, OnlinePredictor) and predictor.record.time in (*data.labels, *data.features):
         predictor = predictor.update(data, far_dates=True)
-    elif shifted := shift_warning(predictor, data):
-        terminal.say(f"Warning: {shifted}")
+    else:
+        terminal.warn(shift_warning(predictor, data))
     if new and not len(data := data[~has_outcome(data)]):
         raise InputError("Every case has an outcome, so none is new. Predict for all of them instead.")
     warn_of_new_cases(data)
@@ -89,7 +89,7 @@ def give_sets(
         result.sets.volume()
         advance(1)
     for warning in result.warnings:
-        terminal.say(f"Warning: {warning}")
+        terminal.warn(warning)
     if known := [hit for hit in result.covered if hit is not None]:
         terminal.say(f"The sets hold {sum(known):,} of the {counted(len(known), 'outcome')} given.")
     if output is None:

@@ -7,7 +7,7 @@ import attrs
 import click
 
 from cp4gen.cli.options import FILE, keywords_of, together, typed
-from cp4gen.cli.terminal import say
+from cp4gen.cli.terminal import say, warn
 from cp4gen.core.errors import InputError
 from cp4gen.core.fitters import FITTERS
 from cp4gen.core.forecasts import Forecasts
@@ -71,7 +71,7 @@ def study_of(file: Path, options: dict[str, Any], *, tuned: bool = False) -> Stu
     if not len(data.observed()):
         raise InputError("No case has an outcome. Name its column with --outcome, or give --observations.")
     study = Study(data, recipe.tuned() if tuned else recipe)
-    _warn(study.findings, data)
+    _warn_of(study.findings, data)
     if (
         (recipe.tuning and len(study.tuning) < 2)
         or not len(study.calibration)
@@ -86,20 +86,20 @@ def study_of(file: Path, options: dict[str, Any], *, tuned: bool = False) -> Stu
 
 
 def warn_of_new_cases(data: Forecasts) -> None:
-    _warn([found for found in findings(data) if found.kind in SEVERE], data)
+    _warn_of([found for found in findings(data) if found.kind in SEVERE], data)
 
 
 def warn_of_drift(study: Study) -> None:
     if study.drifts:
         where = f"drift along {study.time}" if study.time else "shift between the calibration and test cases"
-        say(f"Warning: the errors {where}, so a static threshold's guarantee may not hold for new cases.")
+        warn(f"the errors {where}, so a static threshold's guarantee may not hold for new cases.")
 
 
-def _warn(found: list[Finding], data: Forecasts) -> None:
+def _warn_of(found: list[Finding], data: Forecasts) -> None:
     for each in found:
         remedy = " Pass --log-scale." if each.kind == "magnitude" else ""
         if each.code is not None:
             remedy = f" Pass --missing {each.code!r}.".replace(".0.", ".")
         elif each.kind == "flat" and len(each.outputs) < len(data.outputs):
             remedy = " Keep the others with --outputs."
-        say(f"Warning: {', '.join(each.outputs)}: {each.message}{remedy}")
+        warn(f"{', '.join(each.outputs)}: {each.message}{remedy}")

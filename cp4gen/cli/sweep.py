@@ -44,7 +44,7 @@ def sweep(file: Path, output: Path | None, ks: str | None, **options: Any) -> No
         table = study.sweep(None if ks is None else _parsed(ks, study.members)).assign(scale=scale)
     terminal.show(table, ["k", "coverage", "volume", "median_volume", "complexity"])
     if not study.recipe.even_for and (ks_empty := table.k[table["empty"] > 0].tolist()):
-        terminal.say(f"Warning: some sets are empty at K = {', '.join(map(str, ks_empty))}. Pass --even.")
+        terminal.warn(f"some sets are empty at K = {', '.join(map(str, ks_empty))}. Pass --even.")
     if output is not None:
         terminal.write(output, csv_text(table))
 

@@ -59,6 +59,10 @@ def say(*messages: object) -> None:
         click.echo(in_flags(message), err=True)
 
 
+def warn(words: str) -> None:
+    say(words and f"Warning: {words}")
+
+
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
     """Gives a function to call with the share that is done. The bar shows only on a terminal."""

@@ -11,7 +11,7 @@ from cp4gen.cli import terminal
 from cp4gen.cli.options import DATA, FILE, keywords_of, reading_options
 from cp4gen.cli.predict import any_members_option, give_sets, levels_option
 from cp4gen.cli.studies import warn_of_new_cases
-from cp4gen.core.errors import InputError, warn
+from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts
 from cp4gen.io.export.tables import ROWS
 from cp4gen.io.layouts import read_new_cases
@@ -81,7 +81,7 @@ def update(
         data = _forecasts(file, own, before) if file else None
         after, published, notes = updated(rest, data, observations, keywords_of(reading), far_dates)
         terminal.say(*notes, after.news(before), after.guarantee, after.holds)
-        warn(after.overdue())
+        terminal.warn(after.overdue())
         if published is not None:
             give_sets(after, published, output, rows, levels)
         if not dry_run:

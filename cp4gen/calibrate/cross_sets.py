@@ -12,7 +12,7 @@ from cp4gen.core.arrays import Bools, Floats, Index, Ints, as_outcomes, check_on
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts, outcomes_of
 from cp4gen.core.sets import Ellipsoids, NestedSets, PredictionSets, Volumes
-from cp4gen.core.sets.regions import sampled_regions
+from cp4gen.core.sets.search import sampled_regions
 from cp4gen.core.sets.transforms import in_working_units, to_data
 from cp4gen.core.words import counted
 

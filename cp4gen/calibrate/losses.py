@@ -10,7 +10,7 @@ from cp4gen.core.arrays import Floats, as_floats, as_outcomes
 from cp4gen.core.errors import InputError
 from cp4gen.core.forecasts import Forecasts, outcomes_of
 from cp4gen.core.sets import NestedSets
-from cp4gen.core.sets.distance import capped_distance
+from cp4gen.core.sets.operations import capped_distance
 
 
 class Loss(NamedTuple):

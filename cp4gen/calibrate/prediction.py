@@ -13,7 +13,6 @@ from cp4gen.core.schema import Schema
 from cp4gen.core.sets import Ellipsoids, Method, NestedSets, PredictionSets
 from cp4gen.core.sets.boxes import Boxes
 from cp4gen.core.sets.fitting import name_of
-from cp4gen.core.sets.thresholded import Thresholded
 from cp4gen.core.sets.transforms import Transforms, in_working_units
 from cp4gen.core.words import counted
 
@@ -111,7 +110,7 @@ class Prediction:
 
 def labelled(sets: PredictionSets, method: Method, schema: Schema) -> PredictionSets:
     """The sets with the schema by which `contains` matches a `Forecasts`, and their method's name."""
-    if not isinstance(sets, Thresholded):
+    if not isinstance(sets, PredictionSets):
         return sets
     return dataclasses.replace(sets, schema=schema, _name=name_of(method))
 

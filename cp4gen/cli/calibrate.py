@@ -73,7 +73,7 @@ def calibrate(
         predictor = study.for_new_cases
     row: dict[str, object] = {"method": predictor.method.name, "alpha": study.alpha}
     if isinstance(predictor, OnlinePredictor):
-        predictor = study._replay(study.time, delay, warm_up, "steered")[0]
+        predictor = study.replay(study.time, delay, warm_up, "steered")[0]
         row |= {"delay": predictor.delay, "warm_up": predictor.warm_up}
         for prefix, name in [("", "steered"), ("static_", "frozen")] * predictor.is_tested:
             table = study.backtest(None, delay, warm_up, name).table

@@ -32,6 +32,7 @@ from cp4gen.core.sets.fitting import fit_cases
 from cp4gen.core.sets.level_sets import is_searched
 from cp4gen.core.sets.transforms import to_working
 from cp4gen.core.splitting import splitting_of
+from cp4gen.core.words import counted
 from cp4gen.io.datasets.forest import Examples
 from cp4gen.study import cross, drift, repeats, sweeps
 from cp4gen.study.choosing import Progress, chosen_k, method_at, nugget_of
@@ -113,6 +114,16 @@ class Study:
     def following(self, recipe: Recipe, data: Forecasts | None = None) -> "Study":
         """The study of another recipe, or of other data too, which keeps its results with this one's."""
         return Study(self.data if data is None else data, recipe, self.store, self.progress)
+
+    @property
+    def split_in_words(self) -> str:
+        """A sentence on how the cases are split, and how many each part has."""
+        how, tuning, calibration, test = self.splitting, *map(len, (self.tuning, self.calibration, self.test))
+        gap = f", with {counted(how.gap, 'time')} left out between parts" if how.gap and not how.named else ""
+        return (
+            f"Split {how}{gap}: {counted(tuning, 'case')} tune{'s' * (tuning == 1)}, "
+            f"{calibration:,} calibrate{'s' * (calibration == 1)} and {test:,} test{'s' * (test == 1)}."
+        )
 
     @property
     def roles(self) -> np.ndarray:
@@ -221,7 +232,7 @@ class Study:
         dated = self.time and self.recipe.order is not False and not self.splitting.groups
         if self.recipe.online is False or not (dated or self.recipe.online):
             return self.predictor
-        return self._replay(self.time, None, None, "steered")[0]
+        return self.replay(self.time, None, None, "steered")[0]
 
     @property
     def time(self) -> str | None:
@@ -345,12 +356,13 @@ class Study:
         The settings are those of `OnlineConformal` and its `backtest`, but the default `time` is the study's,
         and the warm-up starts after the tuning cases.
         """
-        return replayed(*self._replay(time or self.time, delay, warm_up, strategy), scored=True)
+        return replayed(*self.replay(time or self.time, delay, warm_up, strategy), scored=True)
 
     @cached
-    def _replay(
+    def replay(
         self, time: str | None, delay: int | None, warm_up: int | None, strategy: str
     ) -> tuple[OnlinePredictor, Forecasts, NestedSets]:
+        """The online predictor that `backtest` ends with, the cases of its record, and their fit."""
         if time is None:
             raise InputError("The data has no column of dates. Name the column that holds the time.")
         timely = self.replace(order=time, groups=None, by_eye=False)

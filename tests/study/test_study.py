@@ -94,3 +94,9 @@ def test_the_store_stays_within_its_budget():
     for number in "a", "a", "b", "a":
         cached_call(store, make, number, size=10**6)
     assert made[21:] == ["a", "b", "a"]
+
+
+def test_the_split_is_told_in_the_singular_for_one_case():
+    data = cp4gen.generate("arc", 100)
+    assert Study(data).split_in_words == "Split at random: 20 cases tune, 40 calibrate and 40 test."
+    assert Study(data[:3]).split_in_words == "Split at random: 1 case tunes, 1 calibrates and 1 tests."

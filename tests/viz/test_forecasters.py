@@ -6,7 +6,7 @@ import pytest
 
 from cp4gen.study.evaluation.intervals import RAW
 from cp4gen.viz.figures.intervals import draw_interval_scores
-from cp4gen.viz.figures.through_time import draw_sizes
+from cp4gen.viz.figures.through_time import draw_coverage, draw_sizes
 
 
 def test_a_size_of_zero_is_a_named_gap_on_a_log_axis():
@@ -31,6 +31,12 @@ def test_times_that_are_not_all_dates_get_evenly_spaced_labels(spelling):
     times = [spelling.format(day) for day in range(21, 31)]
     axis = sizes_at(times)["layout"]["xaxis"]
     assert (list(axis["tickvals"]), axis["ticktext"]) == ([1, 5, 9], times[1::4])
+
+
+def test_a_single_period_has_its_date_and_a_target_line():
+    table = pd.DataFrame({"time": ["2024-01-05"], "cases": 1, "coverage": 1.0})
+    figure = draw_coverage({"Frozen": (table, "#000000")}, 0.1)
+    assert figure["layout"]["xaxis"]["ticktext"] == ["2024-01-05"] and np.ptp(figure["data"][0]["x"]) > 0
 
 
 def test_each_output_s_bars_add_up_to_its_score_over_the_raw_ensemble_s():

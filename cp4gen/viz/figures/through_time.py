@@ -18,7 +18,8 @@ def draw_coverage(periods: Mapping[str, tuple[pd.DataFrame, str]], alpha: float,
     """Each name has its `Backtest.periods` and its colour."""
     traces, times = _lines(periods, "coverage", ".1%")
     lowest = min(1 - 2 * alpha, *(table["coverage"].min() for table, _ in periods.values()))
-    traces.insert(0, line([0, len(times) - 1], [1 - alpha] * 2, theme.INK, "target", 1.2, DASH))
+    ends = [0, len(times) - 1] if len(times) > 1 else [-0.5, 0.5]
+    traces.insert(0, line(ends, [1 - alpha] * 2, theme.INK, "target", 1.2, DASH))
     return _through(times, traces, "Coverage", "", PERCENT | {"range": [lowest - 0.04, 1.02]})
 
 
@@ -84,9 +85,9 @@ def _lines(
 
 
 def _through(times: "pd.Series[str]", traces: list[Trace], title: str, output: str, up: Part) -> Figure:
-    """The traces' x are places in `times`. Numbers, repeated times and a 30 February get no date axis."""
+    """The traces' x are places in `times`. A date axis needs several distinct dates, and no 30 February."""
     dates = pd.to_datetime(times.where(times.str.match(r"\d{4}-")), format="ISO8601", errors="coerce")
-    if dates.notna().all() and dates.is_unique:
+    if dates.nunique() == len(times) > 1:
         by_place = times.reset_index(drop=True)
         traces = [trace | {"x": by_place.reindex(trace["x"]).fillna("").tolist()} for trace in traces]
         across: Part = {"type": "date"}

@@ -8,7 +8,6 @@ import numpy as np
 
 from cp4gen.core.arrays import Floats
 from cp4gen.core.lead import Lead
-from cp4gen.core.lead import leads_of as leads_of
 from cp4gen.core.names import plain
 
 _AS_NAMED = Lead()  # no unit but what the names show

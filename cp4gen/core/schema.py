@@ -1,7 +1,7 @@
 """The data that a calibration was made for, to which new cases are matched."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -9,11 +9,11 @@ import numpy as np
 from attrs.validators import ge, instance_of
 from numpy.typing import ArrayLike
 
-from cp4gen.core.arrays import complete_members, member_counts
+from cp4gen.core.arrays import as_floats, complete_members, member_counts
+from cp4gen.core.axes import by_name
 from cp4gen.core.codes import cleared, noted
 from cp4gen.core.errors import InputError, question
 from cp4gen.core.forecasts import Forecasts, has_outcome
-from cp4gen.core.new_cases import as_new_cases, check_made_alike
 from cp4gen.core.saving import saved_as
 from cp4gen.core.words import counted
 
@@ -124,6 +124,34 @@ class Schema:
                 f"The calibration is for {counted(self.dimensions, 'output')}{names}, but the data has {d}. "
                 "Use data with the same outputs, or calibrate again."
             )
+
+
+def as_new_cases(cases: Any, dimensions: int, outputs: Sequence[str] | None) -> Forecasts:
+    """An array, with its outputs in the calibration's order. (M, d) is one case, where d is 2 or more."""
+    if hasattr(cases, "dims") and cases.ndim == 3:  # xarray's, whose outputs may have names
+        data = Forecasts(cases, reading={})
+        named = outputs is not None and set(data.outputs) == set(outputs)
+        cases = data.ensembles[:, :, [*map(data.outputs.index, outputs or ())] if named else slice(None)]
+    elif dimensions > 1:
+        values = as_floats(by_name(cases, outputs), "ensembles")
+        cases = values[None] if values.shape[1:] == (dimensions,) else values
+    return Forecasts(cases, reading={}, copy=False)  # the calibration's codes come first
+
+
+def check_made_alike(calibrated: Mapping[str, Any], reading: Mapping[str, Any]) -> None:
+    """Refuse members that were made in another way than the calibration's, as the two `reading`s show."""
+    ours, theirs = (each.get("forest", {}).get("fingerprint") for each in (calibrated, reading))
+    if ours and theirs and ours != theirs:
+        raise InputError(
+            "These members come from another forest than the calibration's, so its guarantee does not hold "
+            "for them. Make them from the first table with the same settings, or calibrate again."
+        )
+    ours, theirs = (each.get("quantiles") for each in (calibrated, reading))
+    if ours and theirs and ours["correlation"] != theirs["correlation"]:
+        raise InputError(
+            "These quantiles were coupled in another way than the calibration's, so its guarantee does not "
+            "hold for them. Give from_quantiles the same `errors`, or calibrate again."
+        )
 
 
 def _without_codes(data: Forecasts, not_missing: Sequence[float]) -> Forecasts:

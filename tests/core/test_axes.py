@@ -8,7 +8,7 @@ import xarray as xr
 
 from cp4gen import PCP, Forecasts, InputError, SplitConformal, read
 from cp4gen.core.axes import by_name
-from cp4gen.core.new_cases import as_new_cases
+from cp4gen.core.schema import as_new_cases
 
 RANDOM = np.random.default_rng(0)
 Y = RANDOM.normal(0, 10, (24, 2))

@@ -221,6 +221,3 @@ class PredictionSets(ABC):
             if y.shape[1:] == (d,) or y.ndim == d == 1:
                 return np.asarray(self.nested.score_grid(as_outcomes(y, (len(y), d)))[0])
         return self.nested.score(y)
-
-
-Thresholded = PredictionSets

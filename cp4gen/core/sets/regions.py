@@ -1,3 +1,0 @@
-"""Regions from points."""
-
-from cp4gen.core.sets.search import sampled_regions as sampled_regions

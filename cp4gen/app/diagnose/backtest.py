@@ -64,9 +64,9 @@ def show(study: Study) -> None:
     periods = {name: (in_shown_unit(each.periods(), study), colour) for name, (each, colour) in both.items()}
     (left, right), height = st.columns(2), "max(230px, 50vh - 205px)"
     with left:
-        chart(draw_coverage(periods, study.alpha, ""), "kept-up", height, label="Coverage through time")
+        chart(draw_coverage(periods, study.alpha), "kept-up", height, label="Coverage through time")
     with right:
-        chart(draw_sizes(periods, size_word(study), ""), "sizes", height, label="The sets' size through time")
+        chart(draw_sizes(periods, size_word(study)), "sizes", height, label="The sets' size through time")
     aside(
         f"A point is a period of about {static.periods()['cases'].median():,.0f} cases, so it has noise. "
         f"Outcomes come {counted(delay, 'step')} late, so the threshold lags a change, and an "

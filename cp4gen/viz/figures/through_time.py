@@ -14,7 +14,7 @@ from cp4gen.viz.figures.marks import DASH, PERCENT, band, line, outcome_dots, ti
 from cp4gen.viz.figures.theme import Figure, Part, Trace
 
 
-def draw_coverage(periods: Mapping[str, tuple[pd.DataFrame, str]], alpha: float, time: str = "") -> Figure:
+def draw_coverage(periods: Mapping[str, tuple[pd.DataFrame, str]], alpha: float) -> Figure:
     """Each name has its `Backtest.periods` and its colour."""
     traces, times = _lines(periods, "coverage", ".1%")
     lowest = min(1 - 2 * alpha, *(table["coverage"].min() for table, _ in periods.values()))
@@ -23,7 +23,7 @@ def draw_coverage(periods: Mapping[str, tuple[pd.DataFrame, str]], alpha: float,
     return _through(times, traces, "Coverage", "", PERCENT | {"range": [lowest - 0.04, 1.02]})
 
 
-def draw_sizes(periods: Mapping[str, tuple[pd.DataFrame, str]], size: str, time: str = "") -> Figure:
+def draw_sizes(periods: Mapping[str, tuple[pd.DataFrame, str]], size: str) -> Figure:
     traces, times = _lines(periods, "median_volume", ".3~g")
     values = np.concatenate([trace["y"] for trace in traces])
     gaps, zero = ["the whole space"] if np.isinf(values).any() else [], (values == 0).any()

@@ -62,7 +62,7 @@ def calibrate(
     chosen = any(options[name] is not None for name in ("method", "k", "fitter", "nugget"))
     if search and chosen:
         raise InputError("--tune chooses the method itself. Leave out --method, -k, --fitter and --nugget.")
-    if time or delay is not None or warm_up is not None:
+    if timed := time or delay is not None or warm_up is not None:
         options |= {"order": time or options["order"], "online": True}
     study = study_of(file, options, tuned=search or not (chosen or options["recipe"]))
     if options["using"] and study.recipe.tuned_for is None:
@@ -70,10 +70,10 @@ def calibrate(
     if chosen and options["k"] is None and not options["recipe"]:
         study = study.replace(k=None)
     with terminal.progress("Tuning") as study.progress:
-        predictor = study.for_new_cases
+        online = timed and not study.recipe.weights
+        predictor = study.replay(study.time, delay, warm_up, "steered")[0] if online else study.for_new_cases
     row: dict[str, object] = {"method": predictor.method.name, "alpha": study.alpha}
     if isinstance(predictor, OnlinePredictor):
-        predictor = study.replay(study.time, delay, warm_up, "steered")[0]
         row |= {"delay": predictor.delay, "warm_up": predictor.warm_up}
         for prefix, name in [("", "steered"), ("static_", "frozen")] * predictor.is_tested:
             table = study.backtest(None, delay, warm_up, name).table

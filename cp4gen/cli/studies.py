@@ -80,8 +80,7 @@ def study_of(file: Path, options: dict[str, Any], *, tuned: bool = False) -> Stu
         raise InputError(
             f"There are {len(study.observed)} cases with an outcome, too few to split. Give more."
         )
-    sizes = len(study.tuning), len(study.calibration), len(study.test)
-    say(f"Split {study.splitting}: " + "{:,} cases tune, {:,} calibrate and {:,} test.".format(*sizes))
+    say(study.split_in_words)
     return study
 
 

@@ -56,6 +56,13 @@ def test_forecasts_get_every_band_and_outcomes_come_when_they_will(state):
     assert scored() == before + 9
 
 
+def test_a_delay_and_a_warm_up_are_saved_with_no_replay_of_the_usual_ones(monkeypatch):
+    monkeypatch.setattr(cp4gen.Study, "for_new_cases", property(lambda _: 1 / 0))
+    run("calibrate hub --observations target19.csv -k 1 --delay 3 --warm-up 5 -o late.json")
+    saved = cp4gen.load("late.json")
+    assert (saved.delay, saved.warm_up) == (3, 5)
+
+
 def test_a_missing_value_code_is_never_saved(state):
     table = target(23, SITES)
     table.assign(value=table["value"].mask(table.index >= 20 * SITES, -999)).to_csv("coded.csv", index=False)

@@ -8,7 +8,7 @@ import streamlit as st
 
 from cp4gen.app.shell import questions, upload
 from cp4gen.app.shell.request import Request
-from cp4gen.app.shell.sidebar import BY_GROUPS, IN_TIME, SPLITS, split_in_words, split_options
+from cp4gen.app.shell.sidebar import BY_GROUPS, IN_TIME, SPLITS, split_options
 from cp4gen.app.shell.visitor import remembered, visitor
 from cp4gen.app.widgets.chart import caption, chart
 from cp4gen.app.widgets.controls import mirror, setter
@@ -124,7 +124,7 @@ def split(study: Study) -> None:
     chart(
         figure, "split", 84, label="The part that each case belongs to, in the data's order", about=caption()
     )
-    aside(f"{split_in_words(study)} {'' if study.splitting.named else _SPLIT_NOTES.get(how, '')}")
+    aside(f"{study.split_in_words} {'' if study.splitting.named else _SPLIT_NOTES.get(how, '')}")
 
 
 def cases(study: Study) -> None:

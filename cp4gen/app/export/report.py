@@ -6,7 +6,6 @@ import pandas as pd
 
 from cp4gen.app.export import case
 from cp4gen.app.export.job import Job
-from cp4gen.app.shell.sidebar import split_in_words
 from cp4gen.app.widgets.sweeps import rows_of
 from cp4gen.core.errors import as_message
 from cp4gen.core.outputs import is_joint, usual_outputs
@@ -77,7 +76,7 @@ def _data(study: Study, title: str) -> Section:
     shape = (
         f"{counted(len(data), 'case')} of {counted(study.members, 'member')} for {', '.join(data.outputs)}"
     )
-    split = [split_in_words(study)] if len(study.observed) else []
+    split = [study.split_in_words] if len(study.observed) else []
     found = [f"{', '.join(finding.outputs)}: {finding.message}" for finding in study.findings]
     return Section(
         "The data",

@@ -66,7 +66,7 @@ def sidebar() -> None:
         tuning.offer_again(study)
     with folded:
         me.study = study = study.replace(nugget=_nugget(study))
-        aside(split_in_words(study))
+        aside(study.split_in_words)
     with heading:
         for problem in me.refusals.pop("link", None), me.refusals.pop("work", None), *problems:
             notice(problem, "warning")
@@ -89,12 +89,6 @@ def _nugget(study: Study) -> float | None:
         **LINKED,
     )
     return None if chosen == CHOSEN else float(chosen)
-
-
-def split_in_words(study: Study) -> str:
-    how, sizes = study.splitting, map(len, (study.tuning, study.calibration, study.test))
-    gap = f", with {counted(how.gap, 'time')} left out between parts" if how.gap and not how.named else ""
-    return f"Split {how}{gap}: " + "{:,} cases tune, {:,} calibrate and {:,} test.".format(*sizes)
 
 
 def names_a_method(study: Study) -> bool:

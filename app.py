@@ -9,22 +9,22 @@ if __name__ != "__main__":
 else:
     page = frame.navigation()
     frame.dress()
-    line = starting.wait()  # after the frame, so that the browser loads plotly.js meanwhile
-    from cp4gen.app.data import files
-    from cp4gen.app.shell import links, presenting, running
-    from cp4gen.app.shell.sidebar import sidebar
+    with starting.ready(page) as line:
+        from cp4gen.app.data import files
+        from cp4gen.app.shell import links, presenting, running
+        from cp4gen.app.shell.sidebar import sidebar
 
-    with running.explained():
-        try:
-            links.note_request()
-            if not (lost := links.lacks_upload()):
-                sidebar()
-        finally:
-            line.empty()
-        if lost:
-            files.ask_again()
-        else:
-            presenting.controls(page)
-            links.complain()
-            running.run(page)
-            links.complain_of_page()
+        with running.explained():
+            try:
+                links.note_request()
+                if not (lost := links.lacks_upload()):
+                    sidebar()
+            finally:
+                line.empty()
+            if lost:
+                files.ask_again()
+            else:
+                presenting.controls(page)
+                links.complain()
+                running.run(page)
+                links.complain_of_page()

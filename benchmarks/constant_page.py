@@ -5,6 +5,7 @@ import gc
 import streamlit as st
 
 from cp4gen import Recipe, Study, generate
+from cp4gen.app.shell import starting
 from cp4gen.app.shell.sources import GENERATOR_TITLES
 from cp4gen.app.widgets import sweeps
 from cp4gen.app.widgets.chart import chart
@@ -31,11 +32,14 @@ def figures(title: str, k: int, alpha: float, case: int) -> tuple[Figure, Figure
     return case_figure(study, Case.of(study, case - 1), range(d), along), curves
 
 
-st.set_page_config(layout="wide", initial_sidebar_state=290)
-st.html(f"<style>{(VIEWER / 'viewer.css').read_text(encoding='utf-8')}</style>")
-k = st.sidebar.slider("K", 1, 30, 3, key="k")
-alpha = st.sidebar.slider("α", 0.01, 0.5, 0.1, 0.01, key="alpha")
-case = st.number_input("Case", 1, 400, 1, key="case")
-sets, curves = figures(st.query_params.get("data", "Modes (2-d)"), k, round(alpha, 2), case)
-chart(sets, "sets", 376, about="constants")
-chart(curves, "against-k", 212, about="constants")
+if __name__ != "__main__":
+    app = st.App(__file__, routes=starting.routes())
+else:
+    st.set_page_config(layout="wide", initial_sidebar_state=290)
+    st.html(f"<style>{(VIEWER / 'viewer.css').read_text(encoding='utf-8')}</style>")
+    k = st.sidebar.slider("K", 1, 30, 3, key="k")
+    alpha = st.sidebar.slider("α", 0.01, 0.5, 0.1, 0.01, key="alpha")
+    case = st.number_input("Case", 1, 400, 1, key="case")
+    sets, curves = figures(st.query_params.get("data", "Modes (2-d)"), k, round(alpha, 2), case)
+    chart(sets, "sets", 376, about="constants")
+    chart(curves, "against-k", 212, about="constants")

@@ -16,6 +16,7 @@ from benchmarks.driving import PATIENCE_MS, ROOT, Server, Tab, serving
 
 _MOVES, _STARTS = 13, 7
 DRAWN = '.cp-chart[data-name="against-k"][data-drawn]'
+_SWEPT = ".st-key-remark .cp-aside"
 _SHOWN = "selector => document.querySelector(selector) !== null"
 # From the pointer's release to the frame after the last of the named charts has been redrawn.
 _STOPWATCH = """names => {
@@ -142,7 +143,7 @@ def seconds_to_show(
 
 
 def start(browser: Browser) -> None:
-    turns, parts = [], [DRAWN.replace("against-k", "sets"), DRAWN]
+    turns, parts = [], [DRAWN.replace("against-k", "sets"), DRAWN, _SWEPT]
     with tempfile.TemporaryDirectory() as folder:
         empty = Path(folder, "empty.py")
         empty.write_text("import streamlit as st\nst.text('empty')\n")
@@ -153,8 +154,8 @@ def start(browser: Browser) -> None:
     floor, *medians = map(statistics.median, zip(*turns, strict=True))
     cells = [f"{seconds:.1f} s, {seconds / floor:.1f}×" for seconds in medians]
     print(f"An empty Streamlit app shows after {floor:.2f} s")
-    print("| Start | The sets | The charts too | At most |\n|---|---|---|---|")
-    print("| First | {} | {} | 4× |\n| Later | {} | {} | 2.5× |".format(*cells))
+    print("| Start | The sets | The charts too | At most | Every K |\n|---|---|---|---|---|")
+    print("| First | {} | {} | 4× | {} |\n| Later | {} | {} | 2.5× | {} |".format(*cells))
 
 
 def memory(browser: Browser) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 from unicodedata import normalize
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 
 from cp4gen.core.arrays import Floats, Ints, as_count, as_floats
 from cp4gen.core.errors import InputError
@@ -46,13 +46,15 @@ def members_from(
             "and at least two. If the quantiles are not the second axis, say so with `axes`."
         )
     order = np.flatnonzero(inner)[np.argsort(given[inner])]
-    wanted = ndtri((np.arange(as_count(members, "The number of members", 2)) + 0.5) / members)
+    wanted = scipy.special.ndtri((np.arange(as_count(members, "The number of members", 2)) + 0.5) / members)
     rows = values[:, order].transpose(0, 2, 1).reshape(n * d, len(order))
     made, known = np.full((n * d, members), np.nan), ~np.isnan(rows)
     for pattern in known[:1] if known.all() else np.unique(known, axis=0):
         if pattern.sum() > 1:
             alike = (known == pattern).all(axis=1)
-            made[alike] = _interpolated(rows[alike][:, pattern], ndtri(given[order][pattern]), wanted)
+            made[alike] = _interpolated(
+                rows[alike][:, pattern], scipy.special.ndtri(given[order][pattern]), wanted
+            )
     correlation = np.eye(d) if errors is None else _rank_correlation(errors, d)
     ensembles = made.reshape(n, d, members)[:, np.arange(d), _ranks(members, correlation)]
     how = {"levels": given[order].tolist(), "correlation": None if errors is None else correlation.tolist()}
@@ -143,7 +145,9 @@ def _rank_correlation(errors: ArrayLike, d: int) -> Floats:
     past = past[~np.isnan(past).any(axis=1)] if past.ndim == 2 else past
     if past.shape[1:] != (d,) or len(past) <= d or not np.ptp(past, axis=0).all():
         raise InputError(f"Give more than {d} past errors that vary in each output: shape (cases, {d}).")
-    return np.atleast_2d(np.corrcoef(ndtri((rankdata(past, axis=0) - 0.5) / len(past)).T)).round(6)
+    return np.atleast_2d(
+        np.corrcoef(scipy.special.ndtri((rankdata(past, axis=0) - 0.5) / len(past)).T)
+    ).round(6)
 
 
 def _ranks(members: int, correlation: Floats) -> Ints:
@@ -151,7 +155,7 @@ def _ranks(members: int, correlation: Floats) -> Ints:
 
     Stacked in order, the members would lie on a line.
     """
-    scores = ndtri((np.arange(members) + 0.5) / members)
+    scores = scipy.special.ndtri((np.arange(members) + 0.5) / members)
     sizes, directions = np.linalg.eigh(correlation)
     root = directions * np.sqrt(sizes.clip(0)) @ directions.T
     # This generator's stream is frozen, so a saved calibration meets the same pattern under any NumPy.

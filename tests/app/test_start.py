@@ -7,9 +7,11 @@ import threading
 from pathlib import Path
 from unittest import mock
 
+import pandas as pd
 import pytest
 
-from cp4gen.app.shell import first_start, starting
+import cp4gen
+from cp4gen.app.shell import first_start, starting, visitor
 
 FIRST_SCREEN = """
 import sys
@@ -39,15 +41,34 @@ def test_the_cores_share_the_kernels_and_a_failed_process_loses_none(cores, monk
         return mock.Mock(**{"poll.return_value": 1})
 
     monkeypatch.setattr(first_start, "FIRST", [(calls.append, (number,)) for number in range(8)])
-    monkeypatch.setattr(first_start, "_compiled", lambda: len(set(calls)))
     monkeypatch.setattr(first_start, "_process", process)
     monkeypatch.setattr(first_start, "workers", lambda: cores)
-    done = list(first_start.load(first_start.share_out()))
+    assert list(first_start.compile_in_shares()) == []
+    first_start.load()
     *shares, rest = started
     theirs = [number for first, step in shares for number in range(first, 8, step)]
-    assert (len(shares), rest, done) == (min(cores, 4) - 1, (), list(range(8 - len(theirs))))
-    assert sorted(calls[:-8] + theirs) == calls[-8:] == list(range(8))
-    assert first_start.share_out() is None
+    assert (len(shares), rest) == (min(cores, 4), ())
+    assert sorted(theirs) == calls == list(range(8))
+
+
+def test_the_stand_ins_give_the_opening_screen_s_numbers():
+    def screen():
+        study = cp4gen.Study(taxi)
+        rows = pd.concat([study.sweep([1, 2, 3, 8, 22]), pd.DataFrame([study.pcp.measure()])])
+        return (study.nugget, study.diagnosis.typical_case()), study.sets[:3].volume(), rows
+
+    taxi, before = cp4gen.read_sample("taxi"), visitor.SHARED._entries.currsize
+    choices, areas, rows = screen()
+    with (
+        mock.patch("streamlit.session_state", {}),
+        mock.patch("numba.core.dispatcher.Dispatcher.__call__", side_effect=AssertionError),
+        visitor.provisional(),
+    ):
+        found = screen()
+        visitor.remembered(len, "kept for now")
+    assert found[0] == choices and found[1] == pytest.approx(areas, rel=1e-9)
+    pd.testing.assert_frame_equal(found[2], rows, rtol=0.002, atol=0)
+    assert visitor.SHARED._entries.currsize == before
 
 
 def test_the_browser_is_opened_and_a_wait_is_put_in_words(monkeypatch):
@@ -56,7 +77,7 @@ def test_the_browser_is_opened_and_a_wait_is_put_in_words(monkeypatch):
             pass
 
     start, opened, addresses = mock.Mock(words="3 of 8 done"), threading.Event(), []
-    start.is_alive.side_effect = True, True, False
+    start.is_alive.side_effect = True, True, True, False
     monkeypatch.setattr(starting, "_started", lambda: start)
     monkeypatch.setattr("webbrowser.open", lambda address: (addresses.append(address), opened.set()))
     for headless in True, False:
@@ -64,6 +85,7 @@ def test_the_browser_is_opened_and_a_wait_is_put_in_words(monkeypatch):
         monkeypatch.setattr("streamlit.get_option", options.get)
         asyncio.run(serve())
     assert opened.wait(60) and addresses == ["http://localhost:8501"]
-    monkeypatch.setattr(starting, "st", mock.Mock(session_state={}))
-    compiling, reading = (call.args[0] for call in starting.wait().html.call_args_list)
+    monkeypatch.setattr(starting, "st", page := mock.Mock(session_state={}))
+    with starting.ready(mock.Mock(url_path="data")):
+        compiling, reading = (call.args[0] for call in page.empty().html.call_args_list)
     assert "3 of 8 done" in compiling and "Reading the data" in reading

@@ -5,6 +5,7 @@ import math
 import streamlit as st
 
 from cp4gen.app.explore import ahead, nugget, sets
+from cp4gen.app.shell.live import is_first_look
 from cp4gen.app.shell.visitor import visitor
 from cp4gen.app.widgets import sweeps
 from cp4gen.app.widgets.chart import chart
@@ -12,7 +13,7 @@ from cp4gen.app.widgets.controls import LINKED, switch
 from cp4gen.app.widgets.text import aside
 from cp4gen.core.fitters import BUILT_IN, FITTERS
 from cp4gen.core.words import counted
-from cp4gen.study.facade import Study
+from cp4gen.study.facade import Study, k_grid
 from cp4gen.viz.figures.curves import Baseline, Curve, draw_curves, draw_frontier
 from cp4gen.viz.figures.sizes import in_unit, size_unit
 from cp4gen.viz.figures.summary import family_name
@@ -21,6 +22,7 @@ from cp4gen.viz.viewer.live import live
 
 BY_K, BY_COMPLEXITY, BY_NUGGET = "By K", "By complexity", "By nugget"
 _HEIGHT, _LABEL = "max(150px, 30vh - 92px)", "Coverage, volume and complexity against K"
+_FIRST_KS = 5
 _SWEEPING = "Sweeping K. The charts fill in as it goes."
 
 
@@ -45,6 +47,9 @@ def show(study: Study) -> None:
         curves, shares = _curves(study, drawn)
         with place:
             _draw(study, curves, view)
+    if is_first_look():
+        st.progress(0, _SWEEPING)
+        return
     done = 1.0
     if len(study.tuning) >= study.cases_needed and not study.recipe.tuned_for:
         done = sweeps.so_far(study, "tuning", min(shares) == 1)[1]
@@ -78,7 +83,9 @@ def _other_fitters(study: Study) -> list[tuple[str, Study]]:
 def _curves(study: Study, drawn: list[tuple[str, Study]]) -> tuple[list[Curve], list[float]]:
     curves, shares = [], list[float]()
     for name, each in drawn:
-        rows, done = sweeps.so_far(each, fitting=all(share == 1 for share in shares))
+        if is_first_look():
+            each.sweep(k_grid(each.members, _FIRST_KS)[:-1], patience=sweeps.PATIENCE)
+        rows, done = sweeps.so_far(each, fitting=not is_first_look() and all(share == 1 for share in shares))
         if each is study and all(row["k"] != study.k for row in rows):
             rows = sorted([*rows, {"k": study.k} | study.measure()], key=lambda row: row["k"])
         curves.append(Curve(name, family_name(each), rows))

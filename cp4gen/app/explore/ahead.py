@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from cp4gen.app.shell.live import is_first_look
 from cp4gen.app.shell.visitor import remembered, visitor
 from cp4gen.app.widgets import component
 from cp4gen.study.facade import Recipe, Study, k_grid
@@ -17,7 +18,7 @@ _FIRST_KS = 7
 
 
 def send_case(study: Study, shown: Case) -> None:
-    if st.context.url:  # there is a browser
+    if st.context.url and not is_first_look():
         _send("case", ahead.case, ahead.family_of(study), shown, tuple(ahead.followed_ks(study)))
 
 

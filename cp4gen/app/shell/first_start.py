@@ -43,34 +43,25 @@ FIRST: list[tuple[Callable[..., Any], tuple[Any, ...]]] = [
 _MOST_SHARES = 4
 # The compiler runs a tenth faster if garbage is collected only after this many new objects.
 _RARELY = 200_000
-# The other kernels leave the cores to the server and the browser while they draw the first screen.
-_SCREEN_SECONDS = 3
 
 
-def share_out() -> list[subprocess.Popen[bytes]] | None:
-    """Start a process for each share but the last, which is the lightest. None if all are compiled."""
-    if _compiled() == len(FIRST):
-        return None
-    shares = min(workers(), _MOST_SHARES)
-    return [_process(share, shares) for share in range(shares - 1)]
+def compile_in_shares() -> Iterator[int]:
+    """Keep yielding how many of the kernels are compiled, until every process is done."""
+    count = min(workers(), _MOST_SHARES)
+    shares = [_process(share, count) for share in range(count)]
+    while any(process.poll() is None for process in shares):
+        yield compiled()
+        time.sleep(0.2)
+    threading.Thread(target=_process().wait, daemon=True).start()
 
 
-def load(others: list[subprocess.Popen[bytes]] | None) -> Iterator[int]:
-    """Load every kernel. Until they are compiled, keep yielding how many of them are."""
-    if others is not None:
-        for kernel, arguments in FIRST[len(others) :: len(others) + 1]:
-            yield _compiled()
-            kernel(*arguments)
-        while any(process.poll() is None for process in others):
-            yield _compiled()
-            time.sleep(0.1)
+def load() -> None:
+    """From the cache; or else by compiling, where a process failed or nothing can be cached."""
     for kernel, arguments in FIRST:
         kernel(*arguments)
-    if others is not None:
-        threading.Thread(target=_process().wait, daemon=True).start()
 
 
-def _compiled() -> int:
+def compiled() -> int:
     return sum(is_compiled(kernel) for kernel, _ in FIRST)
 
 
@@ -79,7 +70,6 @@ def _process(*share: int) -> subprocess.Popen[bytes]:
 
 
 def _compile_the_rest() -> None:
-    time.sleep(_SCREEN_SECONDS)
     cp4gen.PCP().fit([[0]]).at(1).volume()
     data = cp4gen.generate("arc", 60, 8)
     cp4gen.CP4Gen(2, "em").fit(data.ensembles).at(9).volume()

@@ -1,4 +1,4 @@
-"""What the browser gets first: navigation, style and plotly.js."""
+"""What the browser gets first: navigation and style."""
 
 from importlib.resources import files
 
@@ -35,4 +35,3 @@ def dress() -> None:
     st.set_page_config("cp4gen", _LOGO, "wide", initial_sidebar_state=290)
     st.logo(_LOGO, size="medium")
     st.html(f"<style>{_STYLE}</style>")
-    component.mount("unseen-start", {"kind": "start"})  # the browser fetches the viewer and plotly.js

@@ -6,6 +6,7 @@ import streamlit as st
 
 from cp4gen.app.shell.running import explained
 from cp4gen.app.shell.visitor import visitor
+from cp4gen.app.widgets import component
 from cp4gen.study.facade import Study
 
 _PART = "live"
@@ -21,9 +22,17 @@ def show(draw: Callable[[Study], None], study: Study) -> None:
         now = visitor().study = study.replace(k=k, alpha=round(st.session_state["alpha"], 4))
         with st.container(key=_PART), explained():
             draw(now)
+            if is_first_look():
+                component.mount("unseen-again", {"kind": "again", "turn": "first"})
+        visitor().is_new = False
         visitor().live = _everything_else()
 
     part()
+
+
+def is_first_look() -> bool:
+    """Whether to do only what the screen needs. The browser asks for the rest once it has drawn that."""
+    return visitor().is_new and bool(st.context.url)
 
 
 def refresh() -> None:

@@ -6,28 +6,33 @@ import importlib
 import sys
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from importlib.resources import files
 
 import streamlit as st
-from starlette.responses import HTMLResponse
-from starlette.routing import Route
+from starlette.responses import FileResponse, HTMLResponse
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from streamlit import delta_generator
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.web.server import server_util
 
 from cp4gen.app.shell.frame import PAGES
+from cp4gen.app.widgets.component import LOAD, PLOTLY, SCRIPTS, VIEWER
 
-_COMPILING = "First start: compiling the numerical kernels, {} of {} done. This happens only once."
+_COMPILING = "Just this once, compiling the numerical kernels: {} of {} done. The controls will then answer."
 _LINE = '<p class="cp-starting" role="status">{}</p>'
+_READING = _LINE.format("Reading the data and fitting the first sets…")
 # Imports and the compiler run a tenth faster if garbage is collected only after this many new objects.
 _RARELY = 200_000
 # At Python's usual 5 ms, the server would wait for its turn many times over for each file that it sends.
 _TURN_SECONDS = 0.0005
+_drawing = threading.Lock()
 
 
 class _Start(threading.Thread):
-    words = "Loading the numerical libraries…"
+    words, must_compile = "Loading the numerical libraries…", False
 
     def run(self) -> None:
         threshold, turn = gc.get_threshold(), sys.getswitchinterval()
@@ -36,10 +41,14 @@ class _Start(threading.Thread):
         try:
             from cp4gen.app.shell import first_start
 
-            others = first_start.share_out()
             importlib.import_module("cp4gen.app.shell.sidebar")
-            for done in first_start.load(others):
-                self.words = _COMPILING.format(done, len(first_start.FIRST))
+            if first_start.compiled() < len(first_start.FIRST):
+                self.must_compile = True
+                with _drawing:  # a screen that is on its way goes first
+                    pass
+                for done in first_start.compile_in_shares():
+                    self.words = _COMPILING.format(done, len(first_start.FIRST))
+            first_start.load()
         finally:
             gc.freeze()  # the libraries' objects never die, so collections need not visit them
             gc.set_threshold(*threshold)
@@ -52,21 +61,33 @@ def _started() -> _Start:
     return start
 
 
-def routes() -> list[Route]:
-    """Streamlit's own document with starting.css, which so applies before any script has run."""
+def routes() -> list[BaseRoute]:
+    """The viewer, plotly.js, and Streamlit's document, which gets our style and fetches those two at once."""
     document = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
     style = (files(__package__) / "starting.css").read_text(encoding="utf-8")
-    styled = document.replace("</head>", f"<style>{style}</style></head>")
+    ours = document.replace("</head>", f'<style>{style}</style><script type="module">{LOAD}</script></head>')
     base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
     return [
-        Route(f"{base}/{name}", lambda _: HTMLResponse(styled, headers={"Cache-Control": "no-cache"}))
-        for name in ("", *PAGES)
+        Mount(f"{base}/{SCRIPTS}", StaticFiles(directory=VIEWER)),
+        Route(f"{base}/{PLOTLY}", _plotly),
+        *(
+            Route(f"{base}/{name}", lambda _: HTMLResponse(ours, headers={"Cache-Control": "no-cache"}))
+            for name in ("", *PAGES)
+        ),
     ]
+
+
+def _plotly(_: object) -> FileResponse:
+    """Naming an encoding keeps Streamlit from gzipping 5 MB for every visitor."""
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
+    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), headers=headers)
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     """Streamlit leaves it to an `st.App` to open the browser."""
+    # Its check that it is not in a REPL would look up the file of every module that we import.
+    delta_generator._use_warning_has_been_displayed = True
     _started()
     if not st.get_option("server.headless"):
         host = server_util.get_display_address(st.get_option("server.address") or "localhost")
@@ -74,13 +95,31 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     yield
 
 
-def wait() -> DeltaGenerator:
-    """Say what is going on until all is ready. Returns the line, to be emptied once the data is read."""
-    start, line, said = _started(), st.empty(), ""
-    while start.is_alive():
+@contextmanager
+def ready(page: st.Page) -> Iterator[DeltaGenerator]:
+    """Say what is going on until the page can be drawn. Gives the line, to be emptied once the data is read.
+
+    The opening screen does not wait for the compiler: it is drawn by stand-ins, and then again.
+    """
+    start, line, is_new = _started(), st.empty(), "visitor" not in st.session_state
+    if start.is_alive() and is_new and st.context.url and not (page.url_path or st.query_params):
+        with _drawing:
+            _wait(line, lambda: start.is_alive() and not start.must_compile)
+            if stood_in := start.is_alive():
+                from cp4gen.app.shell.visitor import provisional
+
+                with provisional():
+                    yield line.html(_READING)
+        if stood_in:
+            _wait(line, start.is_alive)
+            st.rerun()
+    _wait(line, start.is_alive)
+    yield line.html(_READING) if is_new else line
+
+
+def _wait(line: DeltaGenerator, waiting: Callable[[], bool]) -> None:
+    start, said = _started(), ""
+    while waiting():
         if said != start.words:
             line.html(_LINE.format(said := start.words))
-        start.join(0.2)
-    if "visitor" not in st.session_state:
-        line.html(_LINE.format("Reading the data and fitting the first sets…"))
-    return line
+        start.join(0.05)

@@ -1,15 +1,18 @@
 """All that the dashboard remembers of one visitor, apart from the values of their controls."""
 
 import dataclasses
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
+import joblib
 import streamlit as st
 
 from cp4gen.app.shell.dataset import Dataset
 from cp4gen.app.shell.request import Attempt, Request
+from cp4gen.core.kernels import STAND_INS, stand_ins
 from cp4gen.study.facade import Predictor, Study
-from cp4gen.study.store import SHARED, BoundedStore, cached_call
+from cp4gen.study.store import SHARED, BoundedStore, Key, Store, cached_call
 
 _Value = TypeVar("_Value")
 # A recipe's `transform`, `lower` and `upper`, each by output.
@@ -42,7 +45,7 @@ class Updates:
 
 @dataclasses.dataclass(repr=False)
 class Visitor:
-    store: BoundedStore = dataclasses.field(default_factory=lambda: BoundedStore(sharing=SHARED))
+    store: Store = dataclasses.field(default_factory=lambda: BoundedStore(sharing=SHARED))
     # The sidebar sets these two on every run, before any page.
     dataset: Dataset = dataclasses.field(init=False)
     study: Study = dataclasses.field(init=False)
@@ -59,6 +62,8 @@ class Visitor:
     origin: Hashable = None
     # By control: the default that it started from.
     defaults: dict[str, object] = dataclasses.field(default_factory=dict)
+    # Whether Explore has yet to show them anything.
+    is_new: bool = True
     # The settings at which Explore's live part was last drawn.
     live: object = None
     # What was last tuned, which is () for nothing and None before the first run.
@@ -96,3 +101,17 @@ def visitor() -> Visitor:
 def remembered(function: Callable[..., _Value], *arguments: Any) -> _Value:
     """`function(*arguments)` from the visitor's cache: for files, labels and what the browser is sent."""
     return cached_call(visitor().store, function, *arguments)
+
+
+@contextmanager
+def provisional() -> Iterator[None]:
+    """Draw with the kernels' stand-ins, which only this thread sees, and keep nothing that they compute."""
+    token, results = STAND_INS.set(stand_ins), dict[Key, Any]()
+    me = st.session_state["visitor"] = Visitor(results)
+    try:
+        with joblib.parallel_config(n_jobs=1):
+            yield
+    finally:
+        STAND_INS.reset(token)
+        results.clear()
+        me.store, me.live = Visitor().store, None

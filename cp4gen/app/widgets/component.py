@@ -3,26 +3,24 @@
 import itertools
 import uuid
 from collections.abc import Callable
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
+import plotly
 import streamlit as st
-import streamlit.components.v1 as components
 
-VIEWER = files("cp4gen") / "viz" / "viewer"
+VIEWER = Path(__file__).parents[2] / "viz" / "viewer"
+# Their addresses change with their contents, so a browser never keeps stale ones.
+SCRIPTS = f"viewer-{max(file.stat().st_mtime_ns for file in VIEWER.rglob('*.js'))}"
+PLOTLY = f"plotly-{plotly.__version__}.js"
 _TURN = 0.2
-# Pages are one level below the app's root, so a relative address also works under a base path.
-_LOADER = """
-const script = (src) => new Promise((onload, onerror) =>
-  document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror })));
-export default function (mount) {
-  window.cp4genViewer ??= Promise.all([
-    import(new URL("component/%s/dashboard/main.js", document.baseURI)),
-    script("component/%s/plotly.min.js"),
-  ]);
-  window.cp4genViewer.then(([viewer]) => viewer.default(mount));
-}
-"""
+# `starting.routes` serves these. Pages are one level below the app's root, so relative addresses also work
+# under a base path.
+LOAD = f"""window.cp4genViewer ??= Promise.all([
+  import(new URL("{SCRIPTS}/dashboard/main.js", document.baseURI)),
+  new Promise((onload, onerror) => document.head.append(
+    Object.assign(document.createElement("script"), {{ src: "{PLOTLY}", onload, onerror }}))),
+])"""
 
 
 def mount(key: str, data: dict[str, Any] | bytes, on_sent: Callable[[Any], None] | None = None) -> None:
@@ -58,6 +56,5 @@ def in_turns(turn: Callable[[float], bool]) -> None:
 
 @st.cache_resource(scope="session", show_spinner=False)
 def _declared() -> Callable[..., Any]:
-    folders = {"viewer": VIEWER, "plotly": files("plotly") / "package_data"}
-    names = tuple(components.declare_component(name, path=str(path)).name for name, path in folders.items())
-    return st.components.v2.component("viewer", js=_LOADER % names, isolate_styles=False)
+    script = f"export default (mount) => void ({LOAD}).then(([viewer]) => viewer.default(mount));\n"
+    return st.components.v2.component("viewer", js=script, isolate_styles=False)

@@ -6,7 +6,8 @@ No kernel uses `parallel=True`: two users at once would abort numba's default th
 
 import functools
 from collections.abc import Callable
-from pathlib import Path
+from contextvars import ContextVar
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,6 +16,8 @@ import numpy as np
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# The module whose functions answer in place of the kernels, if any.
+STAND_INS = ContextVar[ModuleType | None]("stand_ins", default=None)
 _CALLEE: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
 
 
@@ -37,6 +40,8 @@ def kernel(function: _Function) -> _Function:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
+        if (module := STAND_INS.get()) is not None:
+            return getattr(module, function.__name__)(*arguments)
         return compiled(*map(_normalised, arguments))
 
     vars(call)["compiled"] = compiled
@@ -46,13 +51,10 @@ def kernel(function: _Function) -> _Function:
 def is_compiled(entry: Callable[..., Any]) -> bool:
     """Whether a kernel is unlikely to wait for the compiler: it is loaded, or cached on disk."""
     compiled = vars(entry)["compiled"]
-    if compiled.signatures:
-        return True
-    if compiled.stats.cache_path is None:
-        return False
-    edited = Path(compiled.py_func.__code__.co_filename).stat().st_mtime
-    indexes = Path(compiled.stats.cache_path).glob(f"*.{entry.__name__}-*.nbi")
-    return any(index.stat().st_mtime >= edited for index in indexes)
+    # numba has no public way to ask this. Its index reads as empty once the source or numba has changed.
+    return bool(
+        compiled.signatures or (compiled.stats.cache_path and compiled._cache._cache_file._load_index())
+    )
 
 
 def _normalised(argument: Any) -> Any:

@@ -13,8 +13,8 @@ from cp4gen.core.kernels import callee, kernel, vector_callee
 
 _Index = int | np.int64
 _LANES = 32
-_MAX_ITERATIONS = 100
-_GOLDEN = 0.6180339887498949
+MAX_ITERATIONS = 100
+GOLDEN = 0.6180339887498949
 
 
 @callee
@@ -96,7 +96,7 @@ def seed_centres(
             # As scikit-learn does, try a few members drawn by squared gap and keep the best. The draws
             # are fixed and evenly spread, and their number follows the step, not K.
             trials = 1 if k == 0 else 2 + int(math.log(k + 1.0))
-            phase = (k + 1) * _GOLDEN - int((k + 1) * _GOLDEN)
+            phase = (k + 1) * GOLDEN - int((k + 1) * GOLDEN)
             best, spare, left = (current + 1) % 3, (current + 2) % 3, np.float32(np.inf)
             for trial in range(trials):
                 pick, level = 0, np.float32((trial + phase) / trials) * total
@@ -133,7 +133,7 @@ def lloyd(points: np.ndarray, counts: np.ndarray, seeds: np.ndarray, slots: int)
             for j in range(rows):
                 centres[used, j] = points[case, j, seeds[case, used]]
             used += 1
-        for _ in range(_MAX_ITERATIONS):
+        for _ in range(MAX_ITERATIONS):
             for i in range(padded):
                 gaps[i] = np.inf
             for k in range(used):

@@ -15,6 +15,8 @@ import numpy as np
 from cp4gen.core.kernels import callee, kernel, vector_callee
 
 POINTS = 64
+# Each piece takes its points this many blocks after the last one's.
+STRIDE = 619
 # Masking an index tells the compiler that it does not count from the end.
 _POSITIVE = 2**31 - 1
 # Loops of this fixed length become a few vector instructions, which gather a bit for each lane.
@@ -248,7 +250,7 @@ def sample_union(
             for turn in range(turns):
                 alive[turn] = -1
                 if limits is not None:
-                    block = (start + 619 * order[rank] + turn) & (len(points) - 1)
+                    block = (start + STRIDE * order[rank] + turn) & (len(points) - 1)
                     alive[turn] = _allowed(points, block, shapes, middles, reaches, rank, limits)
             for index in range(nearby):
                 other, surviving = near[index] & _POSITIVE, 0
@@ -258,7 +260,7 @@ def sample_union(
                     continue
                 for turn in range(turns):
                     if alive[turn]:
-                        block = (start + 619 * order[rank] + turn) & (len(points) - 1)
+                        block = (start + STRIDE * order[rank] + turn) & (len(points) - 1)
                         if d > 3:
                             _further_squares(points, block, rows, work)
                         alive[turn] = _strike(points, block, move, work, alive[turn])

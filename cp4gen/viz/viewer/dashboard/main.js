@@ -38,9 +38,10 @@ function follow() {
 /** @type {(() => unknown) | undefined} */
 let nextTurn;
 
-/** The server works ahead only for a tab that is in sight, and not under a drag that needs nothing more. */
+/** The server works ahead only for a tab that is in sight and drawn, not under a drag that needs no more. */
 function askForMore() {
-  if (document.hidden || (explorer.held && explorer.plots.every((plot) => explorer.follows(plot)))) return;
+  if (document.hidden || document.querySelector(".cp-chart[aria-busy=true]")) return;
+  if (explorer.held && explorer.plots.every((plot) => explorer.follows(plot))) return;
   nextTurn?.();
   nextTurn = undefined;
 }
@@ -54,7 +55,7 @@ addEventListener("click", ({ target }) => {
   )?.click();
 });
 watch(follow);
-document.addEventListener("visibilitychange", askForMore);
+for (const type of ["visibilitychange", "cp-drawn"]) document.addEventListener(type, askForMore);
 for (const type of ["pointerdown", "pointerup", "pointercancel"]) {
   addEventListener(
     type,

@@ -42,7 +42,7 @@ def measure(method: cp4gen.Method, pcp: cp4gen.Method, cases: cp4gen.Forecasts) 
     plain = cp4gen.SplitConformal(pcp).conformalize(cases).predict_set(cases)[::step].rough_volume().values
     # PCP with a radius for each tenth of spread, set in hindsight to cover as many of its cases.
     balls, tenths = pcp.fit(cases.ensembles), np.searchsorted(np.sort(spreads), spreads) * 10 // len(cases)
-    scores, radii = balls.score(cases.observations), np.zeros(len(cases))
+    scores, radii = balls.score(np.asarray(cases.observations)), np.zeros(len(cases))
     for rows in (tenths == tenth for tenth in np.unique(tenths)):
         radii[rows] = np.sort(scores[rows])[max(covered[rows].sum(), 1) - 1]
     even = balls[::step].at(radii[::step]).rough_volume().values

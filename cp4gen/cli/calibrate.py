@@ -62,16 +62,20 @@ def calibrate(
     chosen = any(options[name] is not None for name in ("method", "k", "fitter", "nugget"))
     if search and chosen:
         raise InputError("--tune chooses the method itself. Leave out --method, -k, --fitter and --nugget.")
-    if timed := time or delay is not None or warm_up is not None:
+    replayed = delay is not None or warm_up is not None
+    if time or replayed:
         options |= {"order": time or options["order"], "online": True}
     study = study_of(file, options, tuned=search or not (chosen or options["recipe"]))
     if options["using"] and study.recipe.tuned_for is None:
         raise InputError("Only tuning learns from the columns in --using. Leave the method to it.")
+    if replayed and study.recipe.weights:
+        raise InputError("Weighted calibration has no online threshold. Leave out --delay and --warm-up.")
     if chosen and options["k"] is None and not options["recipe"]:
         study = study.replace(k=None)
     with terminal.progress("Tuning") as study.progress:
-        online = timed and not study.recipe.weights
-        predictor = study.replay(study.time, delay, warm_up, "steered")[0] if online else study.for_new_cases
+        predictor = (
+            study.replay(study.time, delay, warm_up, "steered")[0] if replayed else study.for_new_cases
+        )
     row: dict[str, object] = {"method": predictor.method.name, "alpha": study.alpha}
     if isinstance(predictor, OnlinePredictor):
         row |= {"delay": predictor.delay, "warm_up": predictor.warm_up}

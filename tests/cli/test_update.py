@@ -63,6 +63,11 @@ def test_a_delay_and_a_warm_up_are_saved_with_no_replay_of_the_usual_ones(monkey
     assert (saved.delay, saved.warm_up) == (3, 5)
 
 
+def test_weights_refuse_a_delay_that_they_could_not_use():
+    done = run("calibrate hub --observations target19.csv -k 1 --weights location --delay 3 -o w.json", 2)
+    assert "no online threshold" in done.stderr
+
+
 def test_a_missing_value_code_is_never_saved(state):
     table = target(23, SITES)
     table.assign(value=table["value"].mask(table.index >= 20 * SITES, -999)).to_csv("coded.csv", index=False)

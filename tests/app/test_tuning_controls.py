@@ -36,6 +36,11 @@ def test_compare_sets_the_worst_tenth_beside_the_volume(open_app, words, study_o
     assert "Worst tenth" in words(app) and percent(plain) in words(app)
 
 
+def test_tuning_that_ends_at_pcp_says_why(open_app, words, study_of):
+    app = open_app(data="Modes (2-d)", cases=60, members=8, tuned="true")
+    assert study_of(app).k == 8 and "12 tuning cases show no gain" in words(app)
+
+
 def test_the_sidebar_offers_columns_and_export_says_what_is_saved(open_app, words, study_of):
     site = np.arange(400) % 4
     members = RANDOM.normal(size=(400, 6))

@@ -21,6 +21,8 @@ def winner(study: Study, beside: DeltaGenerator, folded: DeltaGenerator) -> Reci
                 found = tuned.recipe.replace(k=watched.k)
         except InputError as error:
             notice(f"{error} Plain CP4Gen is shown.", "warning")
+    if found and found.k == study.members > 1:
+        notice(f"Tuning chose K = M, as in PCP: {len(study.tuning):,} tuning cases show no gain from fewer.")
     tuned_on = (study.split_key, alpha, found.using, found.k) if found else ()
     if me.tuned_on not in (None, tuned_on):
         # Set even when it stays, since the slider's default changes and a link omits only that.

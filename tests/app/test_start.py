@@ -63,6 +63,7 @@ def test_the_stand_ins_give_the_opening_screen_s_numbers():
         mock.patch("streamlit.session_state", {}),
         mock.patch("numba.core.dispatcher.Dispatcher.__call__", side_effect=AssertionError),
         visitor.provisional(),
+        first_start.standing_in(),
     ):
         found = screen()
         visitor.remembered(len, "kept for now")

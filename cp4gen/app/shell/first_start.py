@@ -12,13 +12,15 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 
 import cp4gen
-from cp4gen.core.kernels import is_compiled
+from cp4gen.core.kernels import STAND_INS, is_compiled, stand_ins
 from cp4gen.core.kernels.arcs import boundary_arcs
 from cp4gen.core.kernels.clustering import lloyd, seed_centres
 from cp4gen.core.kernels.gaussians import cluster_moments
@@ -59,6 +61,17 @@ def load() -> None:
     """From the cache; or else by compiling, where a process failed or nothing can be cached."""
     for kernel, arguments in FIRST:
         kernel(*arguments)
+
+
+@contextmanager
+def standing_in() -> Iterator[None]:
+    """Let the stand-ins answer for the kernels. Only this thread sees them, so it does all the work."""
+    token = STAND_INS.set(stand_ins)
+    try:
+        with joblib.parallel_config(n_jobs=1):
+            yield
+    finally:
+        STAND_INS.reset(token)
 
 
 def compiled() -> int:

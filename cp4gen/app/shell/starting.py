@@ -106,9 +106,10 @@ def ready(page: st.Page) -> Iterator[DeltaGenerator]:
         with _drawing:
             _wait(line, lambda: start.is_alive() and not start.must_compile)
             if stood_in := start.is_alive():
+                from cp4gen.app.shell.first_start import standing_in
                 from cp4gen.app.shell.visitor import provisional
 
-                with provisional():
+                with provisional(), standing_in():
                     yield line.html(_READING)
         if stood_in:
             _wait(line, start.is_alive)

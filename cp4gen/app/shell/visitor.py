@@ -5,12 +5,10 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
-import joblib
 import streamlit as st
 
 from cp4gen.app.shell.dataset import Dataset
 from cp4gen.app.shell.request import Attempt, Request
-from cp4gen.core.kernels import STAND_INS, stand_ins
 from cp4gen.study.facade import Predictor, Study
 from cp4gen.study.store import SHARED, BoundedStore, Key, Store, cached_call
 
@@ -105,13 +103,11 @@ def remembered(function: Callable[..., _Value], *arguments: Any) -> _Value:
 
 @contextmanager
 def provisional() -> Iterator[None]:
-    """Draw with the kernels' stand-ins, which only this thread sees, and keep nothing that they compute."""
-    token, results = STAND_INS.set(stand_ins), dict[Key, Any]()
+    """A new visitor, whose results are shared with nobody and forgotten afterwards."""
+    results = dict[Key, Any]()
     me = st.session_state["visitor"] = Visitor(results)
     try:
-        with joblib.parallel_config(n_jobs=1):
-            yield
+        yield
     finally:
-        STAND_INS.reset(token)
         results.clear()
         me.store, me.live = Visitor().store, None

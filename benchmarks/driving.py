@@ -22,7 +22,7 @@ _SETTLED = """() => {
   const charts = all('.cp-chart');
   return document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && all('[data-testid=stMain] [data-testid=stElementContainer]').length > 0
-    && !all('[data-testid=stSkeleton], [data-stale=true]').length
+    && !all('[data-testid=stSkeleton], [data-stale=true], .st-key-unseen-rest').length
     && charts.length >= all('[class*=st-key-chart-]').length
     && charts.every(chart => chart.dataset.drawn)
     && !all('[class*=st-key-] [aria-busy=true]').length

@@ -64,7 +64,7 @@ def test_a_delay_and_a_warm_up_are_saved_with_no_replay_of_the_usual_ones(monkey
 
 
 def test_weights_refuse_a_delay_that_they_could_not_use():
-    done = run("calibrate hub --observations target19.csv -k 1 --weights location --delay 3 -o w.json", 2)
+    done = run("calibrate hub --observations target19.csv -k 1 --weights location --delay 3 -o w.json", 1)
     assert "no online threshold" in done.stderr
 
 

@@ -23,8 +23,7 @@ def show(draw: Callable[[Study], None], study: Study) -> None:
         with st.container(key=_PART), explained():
             draw(now)
             if is_first_look():
-                component.mount("unseen-again", {"kind": "again", "turn": "first"})
-        visitor().is_new = False
+                component.mount("unseen-rest", {"kind": "rest"})
         visitor().live = _everything_else()
 
     part()

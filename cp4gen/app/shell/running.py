@@ -34,6 +34,7 @@ def run(chosen: st.Page) -> None:
         chosen.run()
     finally:
         _through_app.reset(token)
+        visitor().is_new = False
 
 
 def current_study(needs_outcomes: bool = True, *, shows_data: bool = True) -> Study:

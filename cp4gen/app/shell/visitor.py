@@ -60,7 +60,7 @@ class Visitor:
     origin: Hashable = None
     # By control: the default that it started from.
     defaults: dict[str, object] = dataclasses.field(default_factory=dict)
-    # Whether Explore has yet to show them anything.
+    # Whether this is their first page.
     is_new: bool = True
     # The settings at which Explore's live part was last drawn.
     live: object = None
@@ -110,4 +110,4 @@ def provisional() -> Iterator[None]:
         yield
     finally:
         results.clear()
-        me.store, me.live = Visitor().store, None
+        me.store, me.live = BoundedStore(sharing=SHARED), None

@@ -38,10 +38,18 @@ function follow() {
 /** @type {(() => unknown) | undefined} */
 let nextTurn;
 
-/** The server works ahead only for a tab that is in sight and drawn, not under a drag that needs no more. */
+/** @type {(() => unknown) | undefined} */
+let askForRest;
+
+/**
+ * The server goes on once the charts are drawn. It works ahead only for a tab that is in sight, and not under
+ * a drag that needs nothing more.
+ */
 function askForMore() {
-  if (document.hidden || document.querySelector(".cp-chart[aria-busy=true]")) return;
-  if (explorer.held && explorer.plots.every((plot) => explorer.follows(plot))) return;
+  if (document.querySelector(".cp-chart[aria-busy=true]")) return;
+  askForRest?.();
+  askForRest = undefined;
+  if (document.hidden || (explorer.held && explorer.plots.every((plot) => explorer.follows(plot)))) return;
   nextTurn?.();
   nextTurn = undefined;
 }
@@ -120,6 +128,9 @@ const KINDS = {
   },
   again({ parentElement }, send) {
     nextTurn = () => parentElement.isConnected && send(Math.random());
+  },
+  rest({ parentElement }, send) {
+    askForRest = () => parentElement.isConnected && send(Math.random());
   },
   echo({ parentElement }, send) {
     if (!parentElement.cpSeen) send(Math.random());

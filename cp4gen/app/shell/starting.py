@@ -3,8 +3,10 @@
 import functools
 import gc
 import importlib
+import os
 import sys
 import threading
+import time
 import webbrowser
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -28,6 +30,8 @@ _READING = _LINE.format("Reading the data and fitting the first sets…")
 _RARELY = 200_000
 # At Python's usual 5 ms, the server would wait for its turn many times over for each file that it sends.
 _TURN_SECONDS = 0.0005
+# The compiler leaves the cores to the browser for this long after a screen is sent.
+_BROWSER_SECONDS = 1
 _drawing = threading.Lock()
 
 
@@ -88,6 +92,8 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     """Streamlit leaves it to an `st.App` to open the browser."""
     # Its check that it is not in a REPL would look up the file of every module that we import.
     delta_generator._use_warning_has_been_displayed = True
+    # Each OpenBLAS thread would otherwise spin for a tenth of a second after it is loaded.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     _started()
     if not st.get_option("server.headless"):
         host = server_util.get_display_address(st.get_option("server.address") or "localhost")
@@ -111,6 +117,7 @@ def ready(page: st.Page) -> Iterator[DeltaGenerator]:
 
                 with provisional(), standing_in():
                     yield line.html(_READING)
+                time.sleep(_BROWSER_SECONDS)
         if stood_in:
             _wait(line, start.is_alive)
             st.rerun()

@@ -21,7 +21,7 @@ def show(study: Study) -> None:
     with st.expander("Transforms and limits", len(names) <= _MOST_UNFOLDED), st.container(gap="xsmall"):
         for j, name in enumerate(names):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                with st.container(width=130):
+                with st.container(width=90):
                     aside(name)
                 control = _control("transform", j, name, _TITLES[space.transforms[j]])
                 st.segmented_control(
@@ -39,7 +39,7 @@ def show(study: Study) -> None:
                         value=None,
                         format="%g",
                         placeholder="no limit",
-                        width=110,
+                        width=85,
                         **control,
                     )
         aside("A transform suits errors that grow with the value, and needs values of 0 or more.")

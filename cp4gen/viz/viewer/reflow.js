@@ -118,6 +118,8 @@ function wrap(layout, cell, width, spare, { size, family }) {
   const right = shown.find(
     (note) => note.xanchor === "right" && note.yanchor === "bottom" && note.visible !== false,
   );
+  // A verdict too wide for its panel keeps only its coloured part.
+  if (right && widthOf(right.text, fontOf(right)) > width) right.text = right.text.replace(/^[^<]*(?=<)/, "");
   for (const note of shown.filter(({ xanchor }) => xanchor === "left")) {
     const above = note.yanchor === "bottom";
     const beside = above && right ? widthOf(right.text, fontOf(right)) + 10 : 0;

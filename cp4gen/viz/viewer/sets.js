@@ -63,7 +63,7 @@ function caption(layer, panel, scene, unit) {
     () => `${named ? `<b>${escaped(names[panel])}</b><br>` : ""}${size(titles[panel])}`,
   );
   if (scene.outcome)
-    layer.relabel(`verdict-${panel}`, () => `outcome <b style="color:${colour}">${words}</b>`);
+    layer.relabel(`verdict-${panel}`, (old) => `${old.split("<")[0]}<b style="color:${colour}">${words}</b>`);
   layer.relabel(`remarks-${panel}`, () => [remarks.always[panel], remark].filter(Boolean).join("<br>"));
 }
 

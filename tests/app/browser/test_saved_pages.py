@@ -102,6 +102,21 @@ def test_the_saved_explorer_warns_as_the_app_does_and_suits_a_phone(offline, tmp
     assert page.evaluate("scrollY") > 300 and page.get_by_role("slider").first.bounding_box()["y"] > 0
 
 
+def test_the_panels_verdicts_keep_apart_on_a_phone(offline, tmp_path):
+    cp4gen.explorer(cp4gen.generate("arc", 100, 5)).save(tmp_path / "page.html")
+    page = offline(tmp_path / "page.html")
+    page.set_viewport_size({"width": 360, "height": 844})
+    page.reload()
+    page.wait_for_function(DRAWN)
+    verdicts = page.locator(".annotation-text", has_text=re.compile("◆ covered|✖ missed")).all()
+    ends = [
+        end
+        for box in (each.bounding_box() for each in verdicts)
+        for end in (box["x"], box["x"] + box["width"])
+    ]
+    assert len(ends) == 6 and [0, *ends] == sorted([0, *ends])
+
+
 def test_a_notebook_shows_it_whole_and_a_sweep_fits_its_cell(offline, tmp_path):
     study = cp4gen.Study(cp4gen.generate("arc", 100, 5))
     cells = (

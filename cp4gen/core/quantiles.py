@@ -7,7 +7,6 @@ from typing import Any
 from unicodedata import normalize
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from cp4gen.core.arrays import Floats, Ints, as_count, as_floats
@@ -33,6 +32,8 @@ def members_from(
     normal score between the given levels and beyond them, so it is exact for a Gaussian. Quantiles that
     are all 0 or more give no negative member. An output with fewer than two quantiles gives NaN.
     """
+    from scipy.special import ndtri
+
     given, (n, count, d) = as_floats(levels, "levels"), values.shape
     inner = (given > 0) & (given < 1)  # the least and greatest value have no normal score
     if (
@@ -46,15 +47,13 @@ def members_from(
             "and at least two. If the quantiles are not the second axis, say so with `axes`."
         )
     order = np.flatnonzero(inner)[np.argsort(given[inner])]
-    wanted = scipy.special.ndtri((np.arange(as_count(members, "The number of members", 2)) + 0.5) / members)
+    wanted = ndtri((np.arange(as_count(members, "The number of members", 2)) + 0.5) / members)
     rows = values[:, order].transpose(0, 2, 1).reshape(n * d, len(order))
     made, known = np.full((n * d, members), np.nan), ~np.isnan(rows)
     for pattern in known[:1] if known.all() else np.unique(known, axis=0):
         if pattern.sum() > 1:
             alike = (known == pattern).all(axis=1)
-            made[alike] = _interpolated(
-                rows[alike][:, pattern], scipy.special.ndtri(given[order][pattern]), wanted
-            )
+            made[alike] = _interpolated(rows[alike][:, pattern], ndtri(given[order][pattern]), wanted)
     correlation = np.eye(d) if errors is None else _rank_correlation(errors, d)
     ensembles = made.reshape(n, d, members)[:, np.arange(d), _ranks(members, correlation)]
     how = {"levels": given[order].tolist(), "correlation": None if errors is None else correlation.tolist()}
@@ -139,15 +138,14 @@ def _interpolated(quantiles: Floats, scores: Floats, wanted: Floats) -> Floats:
 
 
 def _rank_correlation(errors: ArrayLike, d: int) -> Floats:
+    from scipy.special import ndtri
     from scipy.stats import rankdata
 
     past = as_floats(errors, "errors")
     past = past[~np.isnan(past).any(axis=1)] if past.ndim == 2 else past
     if past.shape[1:] != (d,) or len(past) <= d or not np.ptp(past, axis=0).all():
         raise InputError(f"Give more than {d} past errors that vary in each output: shape (cases, {d}).")
-    return np.atleast_2d(
-        np.corrcoef(scipy.special.ndtri((rankdata(past, axis=0) - 0.5) / len(past)).T)
-    ).round(6)
+    return np.atleast_2d(np.corrcoef(ndtri((rankdata(past, axis=0) - 0.5) / len(past)).T)).round(6)
 
 
 def _ranks(members: int, correlation: Floats) -> Ints:
@@ -155,7 +153,9 @@ def _ranks(members: int, correlation: Floats) -> Ints:
 
     Stacked in order, the members would lie on a line.
     """
-    scores = scipy.special.ndtri((np.arange(members) + 0.5) / members)
+    from scipy.special import ndtri
+
+    scores = ndtri((np.arange(members) + 0.5) / members)
     sizes, directions = np.linalg.eigh(correlation)
     root = directions * np.sqrt(sizes.clip(0)) @ directions.T
     # This generator's stream is frozen, so a saved calibration meets the same pattern under any NumPy.

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from cp4gen.app.shell import frame, starting
+from cp4gen.app.shell.routes import routes
 
 if __name__ != "__main__":
-    app = st.App(__file__, lifespan=starting.lifespan, routes=starting.routes())
+    app = st.App(__file__, lifespan=starting.lifespan, routes=routes())
 else:
     page = frame.navigation()
     frame.dress()

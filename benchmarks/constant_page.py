@@ -5,7 +5,7 @@ import gc
 import streamlit as st
 
 from cp4gen import Recipe, Study, generate
-from cp4gen.app.shell import starting
+from cp4gen.app.shell.routes import routes
 from cp4gen.app.shell.sources import GENERATOR_TITLES
 from cp4gen.app.widgets import sweeps
 from cp4gen.app.widgets.chart import chart
@@ -33,7 +33,7 @@ def figures(title: str, k: int, alpha: float, case: int) -> tuple[Figure, Figure
 
 
 if __name__ != "__main__":
-    app = st.App(__file__, routes=starting.routes())
+    app = st.App(__file__, routes=routes())
 else:
     st.set_page_config(layout="wide", initial_sidebar_state=290)
     st.html(f"<style>{(VIEWER / 'viewer.css').read_text(encoding='utf-8')}</style>")

@@ -14,7 +14,7 @@ VIEWER = Path(__file__).parents[2] / "viz" / "viewer"
 SCRIPTS = f"viewer-{max(file.stat().st_mtime_ns for file in VIEWER.rglob('*.js'))}"
 PLOTLY = f"plotly-{plotly.__version__}.js"
 _TURN = 0.2
-# `starting.routes` serves these. Pages are one level below the app's root, so relative addresses also work
+# shell/routes.py serves these. Pages are one level below the app's root, so relative addresses also work
 # under a base path.
 LOAD = f"""window.cp4genViewer ??= Promise.all([
   import(new URL("{SCRIPTS}/dashboard/main.js", document.baseURI)),
